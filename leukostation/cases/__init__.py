@@ -1,0 +1,1 @@
+"""A case, its edits and its store."""

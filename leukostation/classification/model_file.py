@@ -1,0 +1,54 @@
+"""A model on disk: a NumPy .npz of plain arrays. No pickle is ever loaded."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from leukostation.errors import StationError
+from leukostation.imaging import Array
+from leukostation.saving import replacing
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Model:
+    classifier: str
+    arrays: dict[str, Array]
+    source: str = "the model"
+
+    @property
+    def digest(self) -> str:
+        digest = hashlib.sha256()
+        for name in sorted(self.arrays):
+            digest.update(self.arrays[name].tobytes())
+        return digest.hexdigest()[:8]
+
+    def save(self, path: Path) -> None:
+        with replacing(path) as draft, draft.open("wb") as file:
+            np.savez_compressed(file, allow_pickle=False, format=FORMAT, classifier=self.classifier, **self.arrays)
+
+
+@contextmanager
+def reading(source: object) -> Iterator[None]:
+    """Whatever goes wrong while a model is opened and tried means that its file is unusable."""
+    try:
+        yield
+    except StationError:
+        raise
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        raise StationError(f"the model file {source} cannot be opened: {error.strerror}") from error
+    except Exception as error:
+        raise StationError(f"{source} is damaged, or is not a model written by train or adapt") from error
+
+
+def read_model(path: Path) -> Model:
+    with reading(path), path.open("rb") as file:
+        arrays = dict(np.load(file, allow_pickle=False))
+        if int(arrays.pop("format")) > FORMAT:
+            raise StationError(f"{path} was written by a newer LeukoStation; upgrade to use it")
+        return Model(str(arrays.pop("classifier")), arrays, str(path))

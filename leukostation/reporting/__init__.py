@@ -1,0 +1,1 @@
+"""The differential, and what a report says of it."""

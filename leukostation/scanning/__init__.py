@@ -1,0 +1,1 @@
+"""Following the slide as it moves, and counting each cell once."""

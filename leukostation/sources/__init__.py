@@ -1,0 +1,1 @@
+"""Where pictures come from: files, video, a camera, a watched folder and the practice slide."""

@@ -1,0 +1,67 @@
+"""A folder into which a camera maker's program saves pictures."""
+
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from leukostation.errors import StationError
+from leukostation.sources.files import is_picture
+
+type Stamp = tuple[int, int]
+
+
+@dataclass(slots=True)
+class _Arrival[Owner]:
+    owner: Owner
+    stamp: Stamp
+    since: float
+
+
+class WatchedFolder[Owner]:
+    """Each new picture is handed out once, with whoever was the owner when it first appeared.
+
+    Polled, because change notices are not delivered from network folders. Pictures that were
+    there at the start are left alone; one saved over an old name is new.
+    """
+
+    def __init__(self, folder: Path, quiet_seconds: float = 0.7) -> None:
+        self.folder, self._quiet_seconds = folder, quiet_seconds
+        self._done = self._stamps()
+        self._arriving: dict[str, _Arrival[Owner]] = {}
+        self._unfinished: dict[str, Owner] = {}
+
+    def _stamps(self) -> dict[str, Stamp]:
+        try:
+            with os.scandir(self.folder) as entries:
+                files = {entry.name: entry.stat() for entry in entries if is_picture(Path(entry.name))}
+        except OSError as error:
+            raise StationError(f"The watched folder cannot be read: {error.strerror}") from error
+        return {name: (status.st_size, status.st_mtime_ns) for name, status in files.items()}
+
+    def poll(self, owner: Owner) -> list[tuple[Path, Owner]]:
+        """The pictures that have stopped growing, oldest first."""
+        now, ready, stamps = time.monotonic(), [], self._stamps()
+        self._arriving = {name: arrival for name, arrival in self._arriving.items() if name in stamps}
+        known = set(self._done.values())
+        for name, stamp in stamps.items():
+            # A renamed file keeps its size and time, and must not reach the next patient's case.
+            if self._done.get(name) == stamp or (stamp in known and not self._is_twin(stamp, stamps)):
+                self._done[name] = stamp
+                continue
+            arrival = self._arriving.setdefault(name, _Arrival(self._unfinished.pop(name, owner), stamp, now))
+            if arrival.stamp != stamp:
+                arrival.stamp, arrival.since = stamp, now
+            elif stamp[0] and now - arrival.since >= self._quiet_seconds:
+                self._done[name] = stamp
+                ready.append((stamp[1], self.folder / name, self._arriving.pop(name).owner))
+        return [(path, its_owner) for _, path, its_owner in sorted(ready, key=lambda item: item[:2])]
+
+    def _is_twin(self, stamp: Stamp, stamps: dict[str, Stamp]) -> bool:
+        return any(done == stamp == stamps.get(name) for name, done in self._done.items())
+
+    def unfinished(self, path: Path, owner: Owner) -> None:
+        """The file could not be read: if its writer only paused, the rest still belongs to `owner`."""
+        self._unfinished[path.name] = owner
+        if arrival := self._arriving.get(path.name):
+            arrival.owner = owner

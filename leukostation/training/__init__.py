@@ -1,0 +1,1 @@
+"""Training the two networks. The only package that imports torch; nothing imports it."""

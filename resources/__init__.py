@@ -1,0 +1,1 @@
+"""Weights, icons and templates that ship with the program."""
