@@ -62,3 +62,13 @@ def white_balanced(picture: Picture) -> Picture:
 
 def grey(picture: Picture) -> Array:
     return cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+
+
+def encoded(picture: Picture, quality: int, *, full_colour: bool = False) -> bytes:
+    sampling = cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444 if full_colour else cv2.IMWRITE_JPEG_SAMPLING_FACTOR_420
+    options = [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, sampling]
+    return cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), options)[1].tobytes()
+
+
+def decoded(data: bytes) -> Picture:
+    return np.asarray(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB))

@@ -1,10 +1,10 @@
 """Writing a file whole or not at all."""
 
+import os
 import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from os import fsync
 from pathlib import Path
 
 from leukostation.errors import StationError
@@ -18,10 +18,16 @@ def replacing(path: Path) -> Iterator[Path]:
             draft = Path(folder) / f"draft{path.suffix}"
             yield draft
             with draft.open("r+b") as written:
-                fsync(written.fileno())
+                os.fsync(written.fileno())
             draft.replace(path)
     except OSError as error:
         raise StationError(f"{path} cannot be written: {error.strerror or error}") from error
+
+
+def check_writable(path: Path) -> None:
+    """Before long work whose result would otherwise be lost."""
+    if path.is_dir() or not os.access(path.parent, os.W_OK):
+        raise StationError(f"{path} cannot be written: it is a folder, or its folder is missing or read-only")
 
 
 def file_name(text: str) -> str:

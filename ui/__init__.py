@@ -1,0 +1,1 @@
+"""The faces of LeukoStation: the command, the window and the PDF."""

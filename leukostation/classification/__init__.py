@@ -9,10 +9,8 @@ from leukostation.classification.projection import Projection
 from leukostation.errors import StationError
 from leukostation.imaging import Picture
 from leukostation.labels import Label, Stage
+from leukostation.methods import CLASSIFIERS, PUBLISHED
 from leukostation.segmentation.shape import Shape
-
-PUBLISHED = ("mlp", "pca-mlp", "hsv-blocks", "hsv-crop", "rgb-texture")
-CLASSIFIERS = ("network", *PUBLISHED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,13 +32,13 @@ class Classifier(Protocol):
     def classify(self, picture: Picture, shapes: Sequence[Shape], red_cell: float | None) -> list[Verdict]: ...
 
 
-def load_classifier(name: str | None = None, model: Path | None = None) -> Classifier:
+def load_classifier(name: str | None = None, model: Path | bytes | None = None) -> Classifier:
     """A shipped classifier, or the one in a file written by `train` or `adapt`."""
     from leukostation.classification.model_file import read_model
 
     stored = read_model(model) if model else None
     if stored and name not in (None, stored.classifier):
-        raise StationError(f"{model} holds a model for the {stored.classifier} classifier, not for {name}")
+        raise StationError(f"{stored.source} holds a model for the {stored.classifier} classifier, not for {name}")
     name = stored.classifier if stored else name or "network"
     if name == "network":
         from leukostation.classification.adapted import AdaptedClassifier

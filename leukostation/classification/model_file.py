@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -28,9 +29,14 @@ class Model:
             digest.update(self.arrays[name].tobytes())
         return digest.hexdigest()[:8]
 
+    def to_bytes(self) -> bytes:
+        file = BytesIO()
+        np.savez_compressed(file, allow_pickle=False, format=FORMAT, classifier=self.classifier, **self.arrays)
+        return file.getvalue()
+
     def save(self, path: Path) -> None:
-        with replacing(path) as draft, draft.open("wb") as file:
-            np.savez_compressed(file, allow_pickle=False, format=FORMAT, classifier=self.classifier, **self.arrays)
+        with replacing(path) as draft:
+            draft.write_bytes(self.to_bytes())
 
 
 @contextmanager
@@ -46,9 +52,11 @@ def reading(source: object) -> Iterator[None]:
         raise StationError(f"{source} is damaged, or is not a model written by train or adapt") from error
 
 
-def read_model(path: Path) -> Model:
-    with reading(path), path.open("rb") as file:
+def read_model(source: Path | bytes) -> Model:
+    """From a file, or from a file's contents as the store keeps them."""
+    name = str(source) if isinstance(source, Path) else "the laboratory's model"
+    with reading(name), source.open("rb") if isinstance(source, Path) else BytesIO(source) as file:
         arrays = dict(np.load(file, allow_pickle=False))
         if int(arrays.pop("format")) > FORMAT:
-            raise StationError(f"{path} was written by a newer LeukoStation; upgrade to use it")
-        return Model(str(arrays.pop("classifier")), arrays, str(path))
+            raise StationError(f"{name} was written by a newer LeukoStation; upgrade to use it")
+        return Model(str(arrays.pop("classifier")), arrays, name)

@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 
 from leukostation.classification.colour_texture import BLOCK, block_means, texture
-from leukostation.classification.perceptron import Progress, complement, turned
+from leukostation.classification.perceptron import complement, turned
 from leukostation.classification.projection import Projection
 from leukostation.imaging import Array, Picture, resized
+from leukostation.progress import Progress
 
 WINDOWS = (57, 47)
 PROTOTYPES = 80
@@ -72,7 +73,9 @@ class NearestNeighbour:
         from sklearn.cluster import KMeans
 
         arrays = {"window": np.array(self.window)}
-        features = np.concatenate([self.features(arrays, [cut_outs[cell]]) for cell in progress(range(len(cut_outs)))])
+        features = np.concatenate(
+            [self.features(arrays, [cut_outs[cell]]) for cell in progress(range(len(cut_outs)), "Measuring")]
+        )
         scales = self._scales(features[:, :-1])
         prototypes, owners = [], []
         for class_ in range(len(labels)):
@@ -84,13 +87,17 @@ class NearestNeighbour:
                 prototypes.append(own[members == cluster].mean(axis=0))
                 owners.append(class_)
         plot = Projection.fitted(features * np.r_[scales, 0], labels[classes])
-        return arrays | plot.arrays() | {
-            "prototypes": np.stack(prototypes),
-            "classes": np.array(owners),
-            "scales": scales,
-            "plot_mean": features.mean(axis=0),
-            "plot_axes": plot.axes * np.r_[scales, 0][:, None],
-        }
+        return (
+            arrays
+            | plot.arrays()
+            | {
+                "prototypes": np.stack(prototypes),
+                "classes": np.array(owners),
+                "scales": scales,
+                "plot_mean": features.mean(axis=0),
+                "plot_axes": plot.axes * np.r_[scales, 0][:, None],
+            }
+        )
 
     def _scales(self, features: Array) -> Array:
         """Hue, saturation and texture each get the same total variance."""

@@ -1,6 +1,6 @@
 """Classifiers A and B of the 2014 paper: tanh perceptrons on the 120x120 cut-out, without and with PCA."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from leukostation.classification.projection import Projection
 from leukostation.imaging import Array, Picture, grey
+from leukostation.progress import Progress
 from leukostation.segmentation.shape import CUT_OUT_SIDE
 
 COMPONENTS = 242
@@ -16,8 +17,6 @@ TURNS = range(0, 360, 30)
 NOISE_VARIANCES = (0.0, 0.01, 0.025)
 # A folder of a few cells is gone through again until the perceptron has made this many updates.
 FEWEST_UPDATES = 1500
-
-type Progress = Callable[[Sequence[int]], Iterable[int]]
 
 
 def complement(cut_out: Picture) -> Array:
@@ -63,7 +62,9 @@ class Perceptron:
         arrays = {"mean": sample_pixels.mean(axis=0), "gain": np.array(0.5, np.float32)}
         if self.uses_pca:
             arrays |= _principal_components(sample_pixels)
-            reduced = np.stack([self._inputs(arrays, pixels(np.arange(cells), np.full(cells, t))) for t in range(len(TURNS))])
+            reduced = np.stack(
+                [self._inputs(arrays, pixels(np.arange(cells), np.full(cells, t))) for t in range(len(TURNS))]
+            )
 
         # Each round shows every cell once, in a turn and noise that it has not had yet.
         variants = np.array(list(product(range(len(TURNS)), NOISE_VARIANCES)))
@@ -71,7 +72,7 @@ class Perceptron:
         batch = min(128, cells)
         rounds = max(len(variants) * (3 if self.uses_pca else 1), FEWEST_UPDATES * batch // cells)
         network = MLPClassifier(self.hidden_layers, "tanh", alpha=0.02, batch_size=batch, random_state=0)
-        for round_ in progress(range(rounds)):
+        for round_ in progress(range(rounds), "Training"):
             for chosen in np.array_split(rng.permutation(cells), max(1, cells // 1024)):
                 turns, variances = variants[plan[chosen, round_ % len(variants)]].T
                 turns = turns.astype(int)

@@ -31,7 +31,9 @@ class Projection:
         points = (features - mean) @ components.T
         radius = np.quantile(np.linalg.norm(points, axis=1), 0.99)
         shown = np.random.default_rng(0).permutation(len(points))[:BACKDROP_POINTS]
-        return cls(mean, (components.T / radius).astype(np.float32), (points[shown] / radius).astype(np.float32), labels[shown])
+        return cls(
+            mean, (components.T / radius).astype(np.float32), (points[shown] / radius).astype(np.float32), labels[shown]
+        )
 
     def arrays(self) -> dict[str, Array]:
         return {f"plot_{name}": getattr(self, name) for name in self.__slots__}

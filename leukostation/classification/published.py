@@ -1,21 +1,21 @@
 """The five published classifiers behind the Classifier protocol, and fitting one."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import cv2
 import numpy as np
-from scipy.special import softmax
 
 from leukostation.classification import Verdict
 from leukostation.classification.model_file import Model, reading
 from leukostation.classification.nearest import WINDOWS, NearestNeighbour
-from leukostation.classification.perceptron import Perceptron, Progress
+from leukostation.classification.network import softmax
+from leukostation.classification.perceptron import Perceptron
 from leukostation.classification.projection import Projection
 from leukostation.errors import StationError
 from leukostation.imaging import Picture, crop_square, lamp_colour
 from leukostation.labels import Label
+from leukostation.progress import Progress, quietly
 from leukostation.segmentation.shape import CUT_OUT_SIDE, Shape, cut_out
 
 METHODS: dict[str, Perceptron | NearestNeighbour] = {
@@ -53,9 +53,21 @@ class PublishedClassifier:
         verdicts = []
         all_chances = softmax(self._method.scores(self.arrays, features), axis=1)
         for chances, point in zip(all_chances, self.projection.points(features), strict=True):
-            (label, confidence), *others = sorted(zip(self.labels, chances.tolist(), strict=True), key=lambda pair: -pair[1])
+            (label, confidence), *others = sorted(
+                zip(self.labels, chances.tolist(), strict=True), key=lambda pair: -pair[1]
+            )
             verdicts.append(Verdict(label, None, confidence, confidence < TRUSTED, tuple(others[:3]), point))
         return verdicts
+
+
+def check_counts(counts: Mapping[Label, int]) -> None:
+    for label, count in counts.items():
+        if count < FEWEST_PICTURES:
+            raise StationError(
+                f"{label} has too few usable pictures: {count}, where each label needs {FEWEST_PICTURES}"
+            )
+    if len(counts) < 2:
+        raise StationError("training needs pictures of at least two labels")
 
 
 def fit_published(
@@ -64,15 +76,8 @@ def fit_published(
     labels: Sequence[Label],
     *,
     window: int = WINDOWS[0],
-    progress: Progress = iter,
-    fewest: int = FEWEST_PICTURES,
+    progress: Progress = quietly,
 ) -> Model:
-    counts = Counter(labels)
-    for label, count in counts.items():
-        if count < fewest:
-            raise StationError(f"{label} has only {count} usable pictures; each label needs at least {fewest}")
-    if len(counts) < 2:
-        raise StationError("training needs pictures of at least two labels")
     method = METHODS[name]
     if isinstance(method, NearestNeighbour):
         method = replace(method, window=window)

@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from leukostation.imaging import Picture, white_balanced
+from leukostation.imaging import Picture, crop_square, white_balanced
+from leukostation.segmentation.shape import Shape, whole_centre
 
 SIDE = 112
 # The crop's side in cell diameters: its corners show the red cells, as a reference for the stain.
@@ -25,3 +26,10 @@ def standardised(crop: Picture) -> Picture:
 def relative_size(diameter: float, red_cell: float | None) -> float:
     """The cell against the red cells: 0 for a usual white cell, and where no red cell was measured."""
     return float(np.clip(3 * np.log(diameter / red_cell / 1.85), -5, 2.5)) if red_cell else 0.0
+
+
+def network_view(picture: Picture, shape: Shape, red_cell: float | None) -> tuple[Picture, float]:
+    # The frame takes area from a cell, but leaves its length along the frame.
+    diameter = max(shape.diameter, 0.95 * shape.major_axis * min(shape.frame_contact * 1.1, 1))
+    crop = crop_square(picture, whole_centre(shape, picture.shape), CONTEXT * diameter, SIDE)
+    return standardised(crop), relative_size(diameter, red_cell)

@@ -5,9 +5,9 @@ from typing import Protocol
 
 from leukostation.errors import StationError
 from leukostation.imaging import Picture
+from leukostation.methods import SEGMENTERS
 from leukostation.segmentation.shape import Shape
 
-SEGMENTERS = ("network", "otsu")
 MAX_CELLS = 2000
 
 

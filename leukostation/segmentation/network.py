@@ -40,7 +40,9 @@ class NetworkSegmenter:
         if overview.red_cell is None:
             return Segmentation((), is_smear=False)
         candidates = self._candidates(picture, overview)
-        shapes = [shape for shape in self.outlines(picture, candidates) if shape.mean_axis > SMALLEST_CELL * overview.red_cell]
+        shapes = [
+            shape for shape in self.outlines(picture, candidates) if shape.mean_axis > SMALLEST_CELL * overview.red_cell
+        ]
         return Segmentation(tuple(sorted(shapes, key=lambda shape: shape.centre[::-1])), overview.red_cell)
 
     def overview(self, picture: Picture) -> Overview:
@@ -92,7 +94,10 @@ class NetworkSegmenter:
     def _close_looks(self, picture: Picture, candidates: Sequence[Shape]) -> Iterator[tuple[Shape, Shape]]:
         for batch in batched(candidates, 32, strict=False):
             sides = [max(CLOSE_UP_DIAMETERS * shape.mean_axis, 1.3 * shape.major_axis) for shape in batch]
-            crops = [white_balanced(crop_square(picture, s.centre, side, CLOSE_UP)) for s, side in zip(batch, sides, strict=True)]
+            crops = [
+                white_balanced(crop_square(picture, s.centre, side, CLOSE_UP))
+                for s, side in zip(batch, sides, strict=True)
+            ]
             for candidate, side, maps in zip(batch, sides, self._maps(crops), strict=True):
                 if not (on_cell := maps[CELL] > 0).any() or maps[SMEAR][on_cell].mean() < 0:
                     continue

@@ -1,7 +1,8 @@
 """A cell's outline, its measures (equations 1 to 3 of the 2014 paper) and its cut-out."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import cv2
@@ -37,6 +38,15 @@ class Shape:
     @property
     def area(self) -> float:
         return cv2.contourArea(self.outline)
+
+    @property
+    def hull_area(self) -> float:
+        return cv2.contourArea(cv2.convexHull(self.outline))
+
+    @property
+    def diameter(self) -> float:
+        """Of the circle with the same area."""
+        return max(2 * math.sqrt(self.area / math.pi), 2.0)
 
     def contains(self, point: Point) -> bool:
         return cv2.pointPolygonTest(self.outline, (float(point[0]), float(point[1])), False) >= 0
@@ -90,3 +100,40 @@ def cut_out(picture: Picture, outline: Array, centre: Point, side: float, size: 
     sixteenths = ((outline - (left, top) + 0.5) * size / whole - 0.5) * 16
     cv2.fillPoly(inside, [sixteenths.round().astype(np.int32)], 255, cv2.LINE_AA, shift=4)
     return cv2.multiply(crop_square(picture, centre, side, size), cv2.merge([inside] * 3), scale=1 / 255)
+
+
+def whole_centre(shape: Shape, frame: Sequence[int]) -> Point:
+    """Where the middle of a cell lies though the frame cuts it: that of the circle through its free outline."""
+    margin = 1 + 0.04 * shape.major_axis
+    free = shape.outline[
+        ((shape.outline > margin) & (shape.outline < np.subtract(frame[1::-1], 1 + margin))).all(axis=1)
+    ]
+    if shape.frame_contact < 0.5 or len(free) < 5:
+        return shape.centre
+    offsets = free - np.array(shape.centre)
+    fit = np.linalg.lstsq(np.c_[2 * offsets, np.ones(len(free))], (offsets**2).sum(axis=1))[0]
+    x, y = shape.centre + np.clip(fit[:2], -shape.major_axis / 2, shape.major_axis / 2)
+    return float(x), float(y)
+
+
+def circle(centre: Point, diameter: float, frame: Sequence[int]) -> Shape:
+    angles = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+    return measure(centre + diameter / 2 * np.c_[np.cos(angles), np.sin(angles)], frame)
+
+
+def transformed(shape: Shape, corner: Point, scale: float, frame: Sequence[int]) -> Shape:
+    """The same shape in a copy of the picture that starts at `corner` and is `scale` times the size."""
+    moved = measure((shape.outline - corner + 0.5) * scale - 0.5, frame)
+    return replace(moved, frame_contact=shape.frame_contact, at_edge=shape.at_edge, count=shape.count)
+
+
+def halves(shape: Shape, frame: Sequence[int]) -> list[Shape]:
+    """A clump cut in two across its long axis."""
+    shrink, corner = max(1, shape.major_axis / 160), np.array(shape.box[:2])
+    mask = np.zeros((round(shape.box[3] / shrink) + 1, round(shape.box[2] / shrink) + 1), np.uint8)
+    cv2.fillPoly(mask, [((shape.outline - corner) / shrink).round().astype(np.int32)], 1)
+    pixels = np.argwhere(mask)
+    offsets = pixels - pixels.mean(axis=0)
+    far_side = offsets @ np.linalg.eigh(offsets.T @ offsets)[1][:, -1] > 0
+    mask[tuple(pixels[far_side].T)] = 2
+    return [measure(outer_contour(mask == side) * shrink + corner, frame) for side in (1, 2)]

@@ -26,7 +26,9 @@ class CameraState(StrEnum):
     UNPLUGGED = "The camera is unplugged. The view resumes when it is back."
     BUSY = "The camera is busy: close any other program that uses it."
     FROZEN = "The camera's picture has frozen. Reconnecting…"
-    REFUSED = "The system refuses access to the camera: allow it in the privacy settings (on Linux, join the video group)."
+    REFUSED = (
+        "The system refuses access to the camera: allow it in the privacy settings (on Linux, join the video group)."
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -33,7 +33,9 @@ def _blob(rng: Generator, side: int, radius: float, centre: Array | float = 0, w
     """Opacity of a nearly round shape; `centre` is measured from the middle of the square."""
     y, x = np.indices((side, side), np.float32) - side / 2 - np.reshape(centre, (-1, 1, 1))
     angle = np.arctan2(y, x)
-    edge = radius * (1 + sum(rng.normal(0, wobble * 2 / k) * np.cos(k * angle + rng.uniform(0, 7)) for k in range(2, 6)))
+    edge = radius * (
+        1 + sum(rng.normal(0, wobble * 2 / k) * np.cos(k * angle + rng.uniform(0, 7)) for k in range(2, 6))
+    )
     return np.clip(edge - np.hypot(x, y) + 0.5, 0, 1).astype(np.float32)
 
 
@@ -68,7 +70,9 @@ def white_cell(rng: Generator, label: Label) -> Sprite:
     grain = _grain(rng, side, granule_size)
     granules = np.clip((grain - np.quantile(grain, 1 - granule_share)) * 2, 0, 1)
     colour = _painted(np.float32(cytoplasm) + 4 * _grain(rng, side, 5)[..., None], granule, granules)
-    chromatin = np.float32(nucleus) + coarseness * (0.6 * _grain(rng, side, 1.9) + 0.25 * _grain(rng, side, 0.8))[..., None]
+    chromatin = (
+        np.float32(nucleus) + coarseness * (0.6 * _grain(rng, side, 1.9) + 0.25 * _grain(rng, side, 0.8))[..., None]
+    )
     if label is Label.BLAST:
         for _ in range(2):
             nucleolus = _blob(rng, side, radius * 0.13, rng.uniform(-0.35, 0.35, 2) * radius)

@@ -16,7 +16,20 @@ from leukostation.imaging import Array, Picture, thinned
 
 MAX_PIXELS = 120_000_000
 SMALLEST_SIDE = 24
-PICTURE_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".webp", ".heic", ".heif", ".avif", ".tif", ".tiff")
+PICTURE_SUFFIXES = (
+    ".jpg",
+    ".jpeg",
+    ".jpe",
+    ".jfif",
+    ".png",
+    ".bmp",
+    ".webp",
+    ".heic",
+    ".heif",
+    ".avif",
+    ".tif",
+    ".tiff",
+)
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".wmv", ".mpg", ".mpeg", ".mts")
 _TOO_LARGE = f"the picture is larger than the limit of {MAX_PIXELS // 10**6} megapixels"
 
@@ -39,14 +52,16 @@ def files_in(folder: Path) -> list[Path]:
             paths = [Path(entry) for entry in entries if not entry.name.startswith(".") and not entry.is_dir()]
     except OSError as error:
         raise StationError(f"the folder cannot be read: {error.strerror}") from error
-    return natsorted((path for path in paths if is_picture(path) or is_video(path)), lambda p: p.name, alg=ns.PATH | ns.IGNORECASE)
+    return natsorted(
+        (path for path in paths if is_picture(path) or is_video(path)), lambda p: p.name, alg=ns.PATH | ns.IGNORECASE
+    )
 
 
-def expanded(paths: Iterable[Path]) -> Iterator[tuple[Path, str | None]]:
-    """Each file among and inside `paths`; or a folder, with the reason that it gave none."""
-    for path in paths:
+def expanded(paths: Iterable[Path | str]) -> Iterator[tuple[str, str | None]]:
+    """Each file among and inside `paths`, named as it was given; or a folder, with the reason that it gave none."""
+    for path in map(os.fspath, paths):
         try:
-            inside = files_in(path) if path.is_dir() else [path]
+            inside = [os.path.join(path, file.name) for file in files_in(Path(path))] if os.path.isdir(path) else [path]
         except StationError as error:
             yield path, str(error)
             continue
@@ -83,9 +98,10 @@ def read_picture(path: Path | str) -> Picture:
 
 @cache
 def _register_heif() -> None:
-    import pillow_heif
+    # pillow-heif without its GPL encoder, which the bundle could not ship.
+    import pi_heif
 
-    pillow_heif.register_heif_opener()
+    pi_heif.register_heif_opener()
 
 
 def _decoded(path: Path) -> Iterator[Array]:
@@ -99,7 +115,9 @@ def _decoded(path: Path) -> Iterator[Array]:
             import imagecodecs
 
             # Pillow keeps only the high byte of 16 bits, which is nearly black for a 12-bit camera.
-            yield _upright(imagecodecs.png_decode(path.read_bytes()), image.getexif().get(274, 1) if "exif" in image.info else 1)
+            yield _upright(
+                imagecodecs.png_decode(path.read_bytes()), image.getexif().get(274, 1) if "exif" in image.info else 1
+            )
             return
         ImageOps.exif_transpose(image, in_place=True)
         yield np.asarray(image if image.mode == "RGB" else image.convert("RGB"))

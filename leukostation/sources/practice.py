@@ -98,3 +98,36 @@ def drawn_cells(x: int = 0, y: int = 0, size: tuple[int, int] = FIELD_SIZE) -> l
         for drawn in _contents(*patch)
         if drawn.label and 0 <= drawn.x - x < size[0] and 0 <= drawn.y - y < size[1]
     ]
+
+
+class PracticeSlide:
+    """The practice slide as a live source: a camera whose stage the mouse or the program moves."""
+
+    name = "Practice slide"
+    # A field is left a little overlap with the last, as a technician would.
+    STEP = FIELD_SIZE[0] - 200
+
+    def __init__(self) -> None:
+        self.x = self.y = 0.0
+        self.walking = False
+        self._shown: tuple[int, int, Picture] | None = None
+        self._ticks = 0
+
+    def move(self, across: float, down: float) -> None:
+        self.x, self.y = self.x + across, self.y + down
+
+    def tick(self) -> None:
+        """One frame of a scan with no hand on the stage: a glide to the next field, then a rest."""
+        self._ticks += 1
+        if self.walking and self._ticks % 20 >= 10:
+            self.move(self.STEP / 10, 0)
+
+    def newest(self) -> Picture:
+        x, y, shown = round(self.x), round(self.y), self._shown
+        if shown is None or shown[:2] != (x, y):
+            shown = self._shown = x, y, practice_field(x, y)
+        # A new object each time, as a camera gives.
+        return shown[2][:]
+
+    def close(self) -> None:
+        self.walking = False

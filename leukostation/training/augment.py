@@ -70,6 +70,20 @@ def restained(rng: Generator, balanced: Picture, transfer: Array | None = None, 
     return cv2.convertScaleAbs(cv2.max(cv2.transform(cv2.exp(density), lamp * colour), 0.0))  # type: ignore[call-overload]
 
 
+def retoned(rng: Generator, balanced: Picture) -> Picture:
+    """Stain the pale, middle and dark tones differently: clear or muddy cytoplasm, flat or coarse chromatin."""
+    knots = rng.normal(0, [[0.33], [0.27], [0.1], [0.16]], (4, 1)) + rng.normal(0, 0.06, (4, 3))
+    levels = np.stack(
+        [np.interp(DENSITY_OF, (0.15, 0.45, 1.0, 1.8), knots[:, channel]) for channel in range(3)], axis=1
+    )
+    density = cv2.LUT(balanced, DENSITY_OF) * np.exp(levels, dtype=np.float32)[balanced[..., 1]]
+    if rng.random() < 0.3:
+        # Dirty glass, or oil.
+        grain = cv2.GaussianBlur(rng.standard_normal(balanced.shape[:2], np.float32), (0, 0), rng.uniform(0.8, 3))
+        density += (np.abs(grain) * np.float32(rng.uniform(0.03, 0.15) / grain.std()))[..., None]
+    return cv2.convertScaleAbs(240 * cv2.exp(-density))
+
+
 def photographed(rng: Generator, picture: Picture, blur: float) -> Picture:
     """Soft or over-sharpened optics, few pixels, noise and JPEG. `blur` is the widest sigma."""
     size, chance = picture.shape[0], rng.random(6)

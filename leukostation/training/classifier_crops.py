@@ -16,6 +16,7 @@ from leukostation.training.augment import (
     log_uniform,
     photographed,
     restained,
+    retoned,
     stain_transfer,
     with_dirt,
 )
@@ -33,7 +34,8 @@ def possible_kinds(specimen: Specimen) -> Array:
     unsorted = specimen.label is Label.LYMPHOCYTE and specimen.lab not in ("jhu", "practice")
     return np.array(
         [
-            (label is specimen.label and specimen.stage in (None, stage)) + 0.3 * (unsorted and label is Label.REACTIVE_LYMPHOCYTE)
+            (label is specimen.label and specimen.stage in (None, stage))
+            + 0.3 * (unsorted and label is Label.REACTIVE_LYMPHOCYTE)
             for label, stage in KINDS
         ],
         np.float32,
@@ -46,7 +48,9 @@ class Crops:
         self.cells = [specimen for specimen in specimens if specimen.label and specimen.colours is not None]
         self.empty = [specimen for specimen in specimens if not specimen.cells]
         sizes = Counter((cell.lab, cell.label) for cell in self.cells)
-        weights = np.array([LAB_WEIGHTS.get(cell.lab, 1) * max(sizes[cell.lab, cell.label], 60) ** -0.3 for cell in self.cells])
+        weights = np.array(
+            [LAB_WEIGHTS.get(cell.lab, 1) * max(sizes[cell.lab, cell.label], 60) ** -0.3 for cell in self.cells]
+        )
         self.running_share = np.cumsum(weights / weights.sum())
         self.palettes = defaultdict(list)
         shares: dict[str, Counter[Label | None]] = defaultdict(Counter)
@@ -56,19 +60,27 @@ class Crops:
                 self.palettes[cell.lab].append(cell.colours)
         # Added to the logits in the loss, so that a laboratory's look tells little about the class.
         self.priors = {
-            lab: np.log([1.0 if label in share or label is Label.ARTEFACT else ABSENT_CLASS_SHARE for label, _ in KINDS])
+            lab: np.log(
+                [1.0 if label in share or label is Label.ARTEFACT else ABSENT_CLASS_SHARE for label, _ in KINDS]
+            )
             for lab, share in shares.items()
         }
 
     def _crop(self, picture: Picture, colours: Array | None, centre: Point, diameter: float) -> Picture:
         rng = self.rng
         middle = centre + rng.normal(0, 0.03 * diameter, 2)
-        crop = View(rng, tuple(middle), SIDE / (CONTEXT * diameter * log_uniform(rng, 0.88, 1.14)), SIDE).of_picture(picture)
+        crop = View(rng, tuple(middle), SIDE / (CONTEXT * diameter * log_uniform(rng, 0.88, 1.14)), SIDE).of_picture(
+            picture
+        )
         transfer = None
         if colours is not None and rng.random() < 0.6:
             palette = list(self.palettes.values())[rng.integers(len(self.palettes))]
             transfer = stain_transfer(colours, palette[rng.integers(len(palette))])
-        crop = photographed(rng, restained(rng, crop, transfer, rng.uniform(0.3, 1.1)), blur=2.0)
+        if rng.random() < 0.6:
+            crop = retoned(rng, crop)
+        crop = photographed(
+            rng, restained(rng, crop, transfer, rng.uniform(0.3, 1.1)), blur=rng.choice([1.6, 2.0, 3.0])
+        )
         if rng.random() < 0.08:
             crop[beyond_frame(rng, SIDE, 0.17 * SIDE)] = 0
         return standardised(crop)
@@ -98,5 +110,10 @@ class Crops:
             return crop, size, np.float32([label is Label.ARTEFACT for label, _ in KINDS]), np.zeros(len(KINDS))
         centre, diameter = cell.cells[0]
         # Red cells differ between patients, and the finder measures them only roughly.
-        size = relative_size(diameter * np.exp(rng.normal(0, 0.09)), cell.red_cell if rng.random() > 0.08 else None)
-        return self._crop(cell.picture, cell.colours, centre, diameter), size, possible_kinds(cell), self.priors[cell.lab]
+        size = relative_size(diameter * np.exp(rng.normal(0, 0.1)), cell.red_cell if rng.random() > 0.08 else None)
+        return (
+            self._crop(cell.picture, cell.colours, centre, diameter),
+            size,
+            possible_kinds(cell),
+            self.priors[cell.lab],
+        )

@@ -19,7 +19,9 @@ BATCH = 32
 
 
 def _convolution(inputs: int, outputs: int, size: int) -> nn.Module:
-    return nn.Sequential(nn.Conv2d(inputs, outputs, size, padding=size // 2, bias=False), nn.BatchNorm2d(outputs), nn.ReLU())
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, size, padding=size // 2, bias=False), nn.BatchNorm2d(outputs), nn.ReLU()
+    )
 
 
 class Finder(nn.Module):
@@ -30,7 +32,9 @@ class Finder(nn.Module):
         self.stem = nn.Sequential(backbone.conv_stem, backbone.bn1)
         self.stages = nn.ModuleList(backbone.blocks[:4])
         self.deepest = _convolution(128, 64, 1)
-        self.merges = nn.ModuleList([_convolution(64 + 96, 48, 3), _convolution(48 + 64, 32, 3), _convolution(64, 24, 3)])
+        self.merges = nn.ModuleList(
+            [_convolution(64 + 96, 48, 3), _convolution(48 + 64, 32, 3), _convolution(64, 24, 3)]
+        )
         self.head = nn.Conv2d(24, 4, 3, padding=1)
 
     def forward(self, pictures: Tensor) -> Tensor:
@@ -69,7 +73,13 @@ def train_finder(finder: Finder, specimens: Sequence[Specimen], steps: int, chec
             maps = finder(inputs)
         return _loss(maps.float(), torch.from_numpy(np.stack(targets)))
 
-    fit(finder, [{"params": [p for p in finder.parameters() if p.requires_grad], "lr": 2e-3}], batch_loss, steps, checkpoint)
+    fit(
+        finder,
+        [{"params": [p for p in finder.parameters() if p.requires_grad], "lr": 2e-3}],
+        batch_loss,
+        steps,
+        checkpoint,
+    )
 
 
 def export_finder(finder: Finder, path: Path) -> None:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import onnx
 import torch
 from torch import Tensor, nn
 
@@ -34,8 +36,8 @@ def fit(
         optimiser.step()
         optimiser.zero_grad()
         total += loss.item()
-        if step % 200 == 0 or step == steps:
-            mean = total / (step % 200 or 200)
+        if step % 100 == 0 or step == steps:
+            mean = total / (step % 100 or 100)
             print(f"{checkpoint.stem} {step}/{steps}: loss {mean:.4f}, {time.monotonic() - started:.0f} s", flush=True)
             total = 0.0
             state = {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "step": step}
@@ -63,3 +65,14 @@ def export(
     for node in program.model.graph:
         node.metadata_props.clear()
     program.save(path, external_data=False)
+
+
+def halve_weights(path: Path) -> None:
+    """Store large weights as float16. onnxruntime folds the casts when it loads, and computes in float32."""
+    model = onnx.load(path)
+    for weights in model.graph.initializer:
+        values, name = onnx.numpy_helper.to_array(weights), weights.name
+        if values.dtype == np.float32 and values.size > 4096:
+            weights.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), f"{name}.half"))
+            model.graph.node.insert(0, onnx.helper.make_node("Cast", [weights.name], [name], to=onnx.TensorProto.FLOAT))
+    onnx.save(model, path)

@@ -17,7 +17,9 @@ from leukostation.training.specimens import Specimen, read_rgb, specimen_of
 
 
 def _central(numbers: Array, reach: float) -> int:
-    middle = cv2.circle(np.zeros(numbers.shape, np.uint8), (numbers.shape[1] // 2, len(numbers) // 2), round(reach), 1, -1)
+    middle = cv2.circle(
+        np.zeros(numbers.shape, np.uint8), (numbers.shape[1] // 2, len(numbers) // 2), round(reach), 1, -1
+    )
     shares = np.bincount(numbers[middle > 0], minlength=2)[1:]
     return int(shares.argmax()) + 1 if shares.any() else 0
 
@@ -36,8 +38,13 @@ def model_labelled(cell: Smear, finder: Path) -> Specimen | None:
     size = picture.shape[1::-1]
     maps = np.zeros((*picture.shape[:2], 2), np.float32)
     for side, turns in ((96, 0), (128, 2)):
-        output = session(finder).run(None, {"pictures": as_input([np.rot90(resized(picture, side, side), turns)])})[0][0]
-        maps += cv2.resize(np.rot90(np.dstack([output[CELL], output[DEPTH]]), -turns), size, interpolation=cv2.INTER_CUBIC) / 2
+        output = session(finder).run(None, {"pictures": as_input([np.rot90(resized(picture, side, side), turns)])})[0][
+            0
+        ]
+        maps += (
+            cv2.resize(np.rot90(np.dstack([output[CELL], output[DEPTH]]), -turns), size, interpolation=cv2.INTER_CUBIC)
+            / 2
+        )
     found = separate_cells(maps[..., 0], maps[..., 1])
     red_area = np.pi * red_cell**2 / 4
     labelled = found == (_central(found, 0.4 * red_cell) or -1)

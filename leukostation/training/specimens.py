@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from leukostation.evaluation.smears import RED_CELL_PX, Smear
-from leukostation.imaging import Array, Picture, Point, white_balanced
+from leukostation.imaging import Array, Picture, Point, decoded, white_balanced
 from leukostation.labels import Label, Stage
 from leukostation.training.augment import stain_colours
 
@@ -37,7 +37,7 @@ def specimen_of(smear: Smear, picture: Picture, numbers: Array, red_cell: float 
 
 
 def read_rgb(path: Path) -> Picture:
-    return np.asarray(cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR_RGB))
+    return decoded(path.read_bytes())
 
 
 def field_specimen(field: Smear) -> Specimen:

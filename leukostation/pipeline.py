@@ -1,0 +1,64 @@
+"""A picture in, cells out. The window, the command and the API all come through here."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from leukostation.classification import Verdict, load_classifier
+from leukostation.imaging import Picture
+from leukostation.labels import Label
+from leukostation.scanning.quality import Hint, exposure_hints, sharpness, smear_hints
+from leukostation.segmentation import load_segmenter
+from leukostation.segmentation.shape import Shape, usual_axis
+
+# A usual white cell's diameter, in red cells.
+USUAL_CELL = 1.85
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    shape: Shape
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Analysis:
+    findings: tuple[Finding, ...]
+    # The usual red cell's diameter in pixels, from a segmenter that measures it.
+    red_cell: float | None
+    focus: float
+    hints: tuple[Hint, ...]
+
+
+class Pipeline:
+    def __init__(
+        self, segmenter: str = "network", classifier: str | None = None, model: Path | str | bytes | None = None
+    ) -> None:
+        self.segmenter = load_segmenter(segmenter)
+        self.classifier = load_classifier(classifier, Path(model) if isinstance(model, str) else model)
+
+    def analyze(self, picture: Picture) -> Analysis:
+        """`picture` is RGB uint8, rows first."""
+        found, hints = self.segmenter.segment(picture), exposure_hints(picture)
+        if not found.is_smear:
+            return Analysis((), None, 0.0, hints or (Hint.NO_SMEAR,))
+        verdicts = self.classifier.classify(picture, found.shapes, found.red_cell)
+        findings = [Finding(*pair) for pair in zip(found.shapes, verdicts, strict=True)]
+        findings = [finding for finding in findings if _is_worth_listing(finding, found.red_cell)]
+        focus = 0.0
+        if found.red_cell:
+            focus = sharpness(picture, found.red_cell)
+            hints += smear_hints(picture, found.red_cell, focus)
+        elif findings:
+            focus = sharpness(picture, usual_axis(found.shapes) / USUAL_CELL)
+        if hints:
+            findings = [replace(found, verdict=replace(found.verdict, needs_review=True)) for found in findings]
+        return Analysis(tuple(findings), found.red_cell, focus, hints)
+
+
+def _is_worth_listing(finding: Finding, red_cell: float | None) -> bool:
+    """Dirt and ordinary platelets are left out, unless they may be something else."""
+    verdict = finding.verdict
+    giant = red_cell is not None and finding.shape.mean_axis > 0.75 * red_cell
+    if verdict.label is Label.ARTEFACT or (verdict.label is Label.PLATELET and not giant):
+        return sum(chance for label, chance in verdict.runners_up if label.is_white_cell) > 0.2
+    return True

@@ -1,0 +1,137 @@
+"""Steps 0 to 15 of the 2014 paper: Otsu's threshold, morphology, sizes and the corrected count."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import ndimage
+from skimage import color, filters, measure, morphology, util
+
+from leukostation.imaging import Array, Picture, scaled, white_balanced
+from leukostation.segmentation import Segmentation, refuse_crowds
+from leukostation.segmentation.shape import Shape, outer_contour, usual_axis
+from leukostation.segmentation.shape import measure as measure_shape
+
+WORKING_PIXELS = 500_000
+DISK = morphology.disk(1)
+# Step 10 drops what is smaller than this share of the picture's mean axis.
+SMALLEST_SHARE = 0.7
+# In red cells. Smaller blobs are platelets, which would pull that mean down.
+SMALLEST_NUCLEUS = 0.62
+# How much bluer than the red cells a nucleus is, at least, as a natural logarithm of blue over green.
+FAINTEST_NUCLEUS = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class Steps:
+    """Everything that the method made of one field, by step."""
+
+    pictures: dict[str, Array]
+    threshold: float
+    stain_threshold: float
+    segmentation: Segmentation
+
+
+class OtsuSegmenter:
+    name = "otsu"
+
+    def segment(self, picture: Picture) -> Segmentation:
+        return otsu_steps(picture).segmentation
+
+
+def otsu_steps(picture: Picture) -> Steps:
+    scale = min(1.0, (WORKING_PIXELS / (picture.shape[0] * picture.shape[1])) ** 0.5)
+    original = scaled(picture, scale)
+    balanced = white_balanced(original)
+    lit = balanced.max(axis=2) > 25
+    low, high = np.percentile(balanced[::3, ::3], (1, 99))
+    stretched = np.clip((balanced.astype(np.float32) - float(low)) / float(max(high - low, 40)), 0, 1)
+    grey = color.rgb2gray(stretched)
+    complement = util.invert(grey) * lit
+    threshold = float(filters.threshold_otsu(complement))
+    red_cell = _red_cell_size(complement > threshold)
+
+    # The paper's one threshold takes the red cells too, so a second is taken on the stain's blue.
+    blueness = _blueness(balanced, red_cell) * lit
+    stain_threshold, binary = _white_cells(blueness, complement > threshold, red_cell)
+    dilated = morphology.dilation(binary, DISK)
+    filled = ndimage.binary_fill_holes(dilated)
+    labelled = measure.label(filled)
+    refuse_crowds(int(labelled.max()))
+    kept = _without_small(labelled)
+    eroded = morphology.erosion(kept, DISK)
+    cells = measure.label(eroded)
+    shapes = [
+        measure_shape((outer_contour(blob.image) + blob.bbox[1::-1] + 0.5) / scale - 0.5, picture.shape)
+        for blob in measure.regionprops(cells)
+        if blob.area > 0.1 * red_cell**2
+    ]
+    pictures = {
+        "0 Original": original,
+        "1 Stretched": stretched,
+        "2 Grey": grey,
+        "3 Complement": complement,
+        "4 Otsu's threshold": complement > threshold,
+        "4a Blue over green": np.clip(blueness / max(blueness.max(), FAINTEST_NUCLEUS), 0, 1),
+        "4b Second threshold": binary,
+        "5 Dilated": dilated,
+        "6 Holes filled": filled,
+        "7 to 9 Labelled and measured": labelled,
+        "10 Small blobs removed": kept,
+        "11 Eroded": eroded,
+        "12 Times the complement": eroded * complement,
+        "13, 14 Labelled again": cells,
+    }
+    return Steps(pictures, threshold, stain_threshold, Segmentation(with_counts(shapes)))
+
+
+def _red_cell_size(stained: Array) -> float:
+    """Twice the usual depth of the first threshold's blobs, nearly all of which are red cells."""
+    holes = measure.label(~stained)
+    areas = np.bincount(holes.ravel())
+    # A red cell's pale middle is a hole, but so is the glass between touching cells: only small ones are filled.
+    solid = stained | (areas < 0.004 * stained.size)[holes]
+    depth = ndimage.distance_transform_edt(np.pad(solid, 1))
+    peaks = depth[(depth == ndimage.maximum_filter(depth, 9)) & (depth > 2)]
+    return 2 * float(np.quantile(peaks, 0.45, weights=peaks, method="inverted_cdf")) if len(peaks) else 10.0
+
+
+def _blueness(balanced: Picture, red_cell: float) -> Array:
+    ratio = np.log((balanced[..., 2] + np.float32(12)) / (balanced[..., 1] + np.float32(12)))
+    return np.asarray(filters.gaussian(ratio, min(red_cell / 40, 3)))
+
+
+def _white_cells(blueness: Array, stained: Array, red_cell: float) -> tuple[float, Array]:
+    """Nuclei by Otsu's threshold among the stained pixels, each with the paler cytoplasm that joins it."""
+    if not stained.any():
+        return FAINTEST_NUCLEUS, stained
+    reds = float(np.quantile(blueness[stained], 0.3))
+    # With no red cells in sight the stained pixels are the white cells themselves.
+    reds = reds if reds < 0.35 else 0.0
+    threshold = max(float(filters.threshold_otsu(blueness[stained])), reds + FAINTEST_NUCLEUS) if reds else None
+    threshold = threshold or max(float(filters.threshold_otsu(blueness)), FAINTEST_NUCLEUS)
+    nuclei = blueness > threshold
+    reach = ndimage.distance_transform_edt(~nuclei) < 0.4 * red_cell
+    cytoplasm = reach & (blueness > reds + 0.3 * (threshold - reds)) if reds else nuclei
+    blobs = measure.label(nuclei | cytoplasm)
+    nucleus_areas = np.bincount(blobs.ravel(), nuclei.ravel())
+    return threshold, (nucleus_areas > np.pi / 4 * (SMALLEST_NUCLEUS * red_cell) ** 2)[blobs] & (blobs > 0)
+
+
+def _without_small(labelled: Array) -> Array:
+    """Steps 8 to 10."""
+    blobs = measure.regionprops(labelled)
+    axes = np.array([(blob.axis_major_length + blob.axis_minor_length) / 2 for blob in blobs])
+    large = axes >= SMALLEST_SHARE * axes.mean() if blobs else axes.astype(bool)
+    return np.asarray(np.r_[False, large][labelled])
+
+
+def with_counts(shapes: list[Shape]) -> tuple[Shape, ...]:
+    """The correction for touching cells. Size alone would make two of every monocyte, so shape is asked too."""
+
+    def count(shape: Shape) -> int:
+        size = 100 * shape.mean_axis / usual
+        is_clump = shape.major_axis >= 1.6 * shape.minor_axis or shape.area < 0.8 * shape.hull_area
+        return 1 + is_clump * ((size >= 120) + (size > 200))
+
+    usual = usual_axis(shapes) if shapes else 1.0
+    return tuple(replace(shape, count=count(shape)) for shape in shapes)

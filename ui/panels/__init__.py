@@ -1,0 +1,1 @@
+"""The parts of the main window. Each draws the station and asks it for edits; none knows another."""

@@ -1,0 +1,84 @@
+"""Whose slide this is. It is always in sight."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from leukostation.cases import edits
+from leukostation.reporting import wording
+
+from ..station import Station
+from ..theme import CAUTION, GOOD, MUTED, PRACTICE, filled, font
+from ..widgets import ask, guarded, label, row
+
+
+class CaseBar(QWidget):
+    typing_done = Signal()
+
+    def __init__(self, station: Station, *buttons: QWidget) -> None:
+        super().__init__()
+        self._station = station
+        self.specimen = QLineEdit(placeholderText="Specimen number", maxLength=80, accessibleName="Specimen number")
+        self.specimen.setFont(font(16, bold=True))
+        self.specimen.setFixedWidth(220)
+        self.specimen.setToolTip("Type it, or scan the barcode at any time (F2)")
+        self.specimen.editingFinished.connect(self._typed)
+        self.specimen.returnPressed.connect(self.typing_done, Qt.ConnectionType.QueuedConnection)
+        self.patient, self.state = label(pixels=15), label(bold=True)
+        self.patient.setMinimumWidth(1)
+        self.setLayout(row(self.specimen, self.state, self.patient, *buttons, grow=self.patient))
+        station.switched.connect(self._show_number)
+        station.changed.connect(self._draw)
+        self._draw()
+
+    def start_typing(self) -> None:
+        self.specimen.setFocus()
+        self.specimen.selectAll()
+
+    def _show_number(self) -> None:
+        self.specimen.setText(self._station.case.details.specimen)
+
+    def _draw(self) -> None:
+        case, details = self._station.snapshot, self._station.case.details
+        # Cells may arrive while the number is being typed.
+        if not self.specimen.isModified():
+            self._show_number()
+        self.patient.setText("  ·  ".join(filter(None, (details.patient_name, details.patient_id, wording.age(case)))))
+        self.state.setText(wording.status(case) + " · signed and locked" * bool(case.signature))
+        style = filled(PRACTICE if case.practice else GOOD if case.signature else CAUTION if case.amendment else MUTED)
+        if style != self.state.styleSheet():
+            self.state.setStyleSheet(style)
+
+    def _typed(self) -> None:
+        if self.specimen.isModified():
+            self.specimen.setModified(False)
+            guarded(self, lambda: self.take_number(self.specimen.text()))
+            self._show_number()
+
+    def take_number(self, number: str) -> None:
+        """From the keyboard or a barcode reader. Whenever it could mean two things, the user is asked."""
+        station, number = self._station, number.strip()
+        case = station.case
+        if number == case.details.specimen:
+            return
+        if others := number and [other for other in station.store.with_specimen(number) if other.id != case.id]:
+            found = others[0]
+            who = f", {found.details.patient_name}" * bool(found.details.patient_name)
+            text = f"Specimen {number} has a case already ({found.created:%Y-%m-%d %H:%M}, {found.state}{who})."
+            stay = "\n\nThe cells on the screen stay in their own case, in the case list." * bool(case.cells)
+            choice = ask(self, text + stay, "Reopen that case", "Use the number again")
+            if choice == 0:
+                station.open_case(found.id)
+            if choice != 1:
+                return
+        if case.locked or case.practice:
+            station.new_case()
+        elif case.details.specimen and number and (case.cells or case.details.patient_name or case.details.patient_id):
+            text = f"The open case is specimen {case.details.specimen}. Is {number} another slide, or was the number wrong?"
+            choice = ask(self, text, "Another slide: start a new case", "Correct this case's number")
+            if choice is None:
+                return
+            if choice == 0:
+                station.new_case()
+        station.edit(edits.set_details, replace(station.case.details, specimen=number))

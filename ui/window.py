@@ -1,0 +1,171 @@
+"""The main window: it places the panels and passes on keys and drops."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QMainWindow, QSplitter, QStackedWidget, QWidget
+
+from leukostation.cases.intake import Added
+from leukostation.errors import StationError
+
+from .analyser import Analyser
+from .counter import Counter
+from .keyboard import Keyboard
+from .live import Live
+from .menus import Menus
+from .panels.capture_bar import CaptureBar
+from .panels.case_bar import CaseBar
+from .panels.cell_view import CellView
+from .panels.differential import DifferentialPanel
+from .panels.field import FieldPanel
+from .panels.gallery import Gallery
+from .panels.notices import Notices
+from .panels.scatter import Scatter
+from .panels.source_bar import SourceBar
+from .panels.welcome import Welcome
+from .station import Station
+from .theme import apply_theme
+from .widgets import Part, ask, button, column, guarded, label, row
+
+
+def _holder(*parts: Part, grow: Part) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(column(*parts, grow=grow))
+    return widget
+
+
+class Window(QMainWindow):
+    def __init__(self, station: Station) -> None:
+        super().__init__(windowTitle="LeukoStation", acceptDrops=True)
+        apply_theme(station.settings.theme)
+        self.station, self.analyser = station, Analyser(station)
+        self.live = Live(station, self.analyser)
+        self.counter = Counter(station, self.live, self.analyser)
+        self.keyboard = Keyboard(station, lambda act: guarded(self, act))
+        self.notices, self.sources = Notices(), SourceBar(station, self.live, self.analyser)
+        self.field, self.gallery = FieldPanel(station, self.live), Gallery(station)
+        self.capture_bar, self.cell_view = (
+            CaptureBar(station, self.live, self.analyser, self.capture),
+            CellView(station),
+        )
+        self.differential, self.scatter = DifferentialPanel(station), Scatter(station, self.analyser)
+        sources = self.sources
+        choices = {"Choose a camera": sources.choose_camera, "Open pictures": sources.choose_files}
+        self.welcome = Welcome(choices | {"Try the practice slide": sources.use_practice})
+        self.in_context = QCheckBox("Among red cells", focusPolicy=Qt.FocusPolicy.TabFocus, toolTip="F4")
+        self.menus = Menus(self)
+        shortcuts = {"Details…": "details", "Sign…": "sign", "Report…": "report", "Cases…": "cases", "New case": "new"}
+        self.case_bar = CaseBar(
+            station, *(button(text, self.menus.named[name].trigger) for text, name in shortcuts.items())
+        )
+        self._lay_out()
+        self._connect()
+        self.resize(1366, 720)
+        self.gallery.setFocus()
+
+    def _lay_out(self) -> None:
+        self._stage = QStackedWidget()
+        self._stage.addWidget(self.welcome)
+        self._stage.addWidget(self.field)
+        left = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        left.addWidget(_holder(self.sources, self._stage, self.capture_bar, grow=self._stage))
+        left.addWidget(self.cell_view)
+        left.setSizes([4200, 2200])
+        hint = label("Letter: relabel · Enter: confirm · Shift+Enter: whole group", pixels=11, muted=True)
+        hint.setMinimumWidth(1)
+        middle = _holder(row(hint, self.in_context, grow=hint), self.gallery, grow=self.gallery)
+        panes = QSplitter(childrenCollapsible=False, handleWidth=8)
+        for pane in (left, middle, _holder(self.differential, self.scatter, grow=self.scatter)):
+            panes.addWidget(pane)
+        panes.setSizes([4880, 5340, 3140])
+        self.setCentralWidget(QWidget())
+        self.centralWidget().setLayout(column(self.case_bar, self.notices, panes, grow=panes, margin=7))
+        self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().addPermanentWidget(
+            label("Not a certified device; no diagnosis  ·  F1 shows the keys ", pixels=11, muted=True)
+        )
+
+    def _connect(self) -> None:
+        station = self.station
+        station.told.connect(self.statusBar().showMessage)
+        station.warned.connect(self.notices.add)
+        station.switched.connect(self._start_case)
+        station.settings_changed.connect(lambda: apply_theme(station.settings.theme))
+        self.analyser.failed.connect(lambda _, failure: self.notices.add(f"{failure.source}: {failure.cause}"))
+        self.analyser.added.connect(self._show_arrival)
+        self.keyboard.barcode.connect(lambda number: guarded(self, lambda: self.case_bar.take_number(number)))
+        self.case_bar.typing_done.connect(self.gallery.setFocus)
+        self.in_context.toggled.connect(lambda among: self.gallery.set_on_black(not among))
+        self.gallery.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.gallery.customContextMenuRequested.connect(
+            lambda point: self.menus.cell_menu.popup(self.gallery.mapToGlobal(point))
+        )
+        self.field.shown.connect(self._choose_stage)
+        self._choose_stage()
+
+    def start(self, paths: Sequence[str] = ()) -> None:
+        """What can wait until the window is on the screen."""
+        self.analyser.start()
+        self.station.select_first_to_review()
+        if paths:
+            # Whatever case was open last may be another patient's.
+            self.station.new_case()
+            self.run(lambda: self.sources.open(list(paths)))
+        elif self.station.case.practice:
+            self.sources.use_practice()
+        elif self.station.settings.camera:
+            self.run(lambda: self.sources.use_camera(self.station.settings.camera))
+
+    def _choose_stage(self) -> None:
+        self._stage.setCurrentWidget(self.field if self.live.source or self.station.case.fields else self.welcome)
+
+    def _start_case(self) -> None:
+        self.statusBar().clearMessage()
+        # A real case is never shown beside the practice slide.
+        if self.live.is_practice and not self.station.case.practice:
+            self.live.use(None)
+
+    def _show_arrival(self, _: object, added: Added) -> None:
+        if not self.live.source and not self.station.reviewing:
+            self.field.show_field(added.field.id)
+
+    def run(self, act: Callable[[], object]) -> None:
+        self.keyboard.flush()
+        guarded(self, act)
+
+    def capture(self) -> None:
+        if self.live.source:
+            self.station.reviewing = False
+            self.field.show_field(None)
+            self.live.capture()
+        elif self.live.watched:
+            self.station.told.emit(
+                "Take the picture in the camera's own program; it is analysed as soon as it is saved."
+            )
+        elif self.station.case.fields or self.analyser.pending:
+            self.station.told.emit("Pictures are analysed as soon as they are opened. Open more, or choose a camera.")
+        else:
+            raise StationError(
+                "There is nothing to capture yet. Choose a camera, open pictures, or try the practice slide."
+            )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.case_bar.specimen.hasFocus() or not self.keyboard.press(event):
+            self.gallery.keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+        self.run(lambda: self.sources.open(paths))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.keyboard.flush()
+        waiting = f"{len(self.analyser.pending)} pictures are still waiting to be analysed."
+        if event.spontaneous() and self.analyser.pending and ask(self, waiting, "Quit without them") is None:
+            event.ignore()
+            return
+        self.live.use(None)
+        self.analyser.stop()
