@@ -43,7 +43,7 @@ class Pipeline:
             return Analysis((), None, 0.0, hints or (Hint.NO_SMEAR,))
         verdicts = self.classifier.classify(picture, found.shapes, found.red_cell)
         findings = [Finding(*pair) for pair in zip(found.shapes, verdicts, strict=True)]
-        findings = [finding for finding in findings if _is_worth_listing(finding, found.red_cell)]
+        findings = [_with_slivers_at_edge(f, found.red_cell) for f in findings if _is_worth_listing(f, found.red_cell)]
         focus = 0.0
         if found.red_cell:
             focus = sharpness(picture, found.red_cell)
@@ -62,3 +62,10 @@ def _is_worth_listing(finding: Finding, red_cell: float | None) -> bool:
     if verdict.label is Label.ARTEFACT or (verdict.label is Label.PLATELET and not giant):
         return sum(chance for label, chance in verdict.runners_up if label.is_white_cell) > 0.2
     return True
+
+
+def _with_slivers_at_edge(finding: Finding, red_cell: float | None) -> Finding:
+    """What touches the frame and is smaller than any whole cell is the tip of one."""
+    shape = finding.shape
+    is_sliver = red_cell is not None and shape.frame_contact > 0.3 and shape.diameter < 0.95 * red_cell
+    return replace(finding, shape=replace(shape, at_edge=True)) if is_sliver else finding

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import ndimage
-from skimage import color, filters, measure, morphology, util
+from skimage import color, filters, measure, morphology, segmentation, util
 
 from leukostation.imaging import Array, Picture, scaled, white_balanced
 from leukostation.segmentation import Segmentation, refuse_crowds
@@ -16,7 +16,7 @@ DISK = morphology.disk(1)
 # Step 10 drops what is smaller than this share of the picture's mean axis.
 SMALLEST_SHARE = 0.7
 # In red cells. Smaller blobs are platelets, which would pull that mean down.
-SMALLEST_NUCLEUS = 0.62
+SMALLEST_NUCLEUS = 0.57
 # How much bluer than the red cells a nucleus is, at least, as a natural logarithm of blue over green.
 FAINTEST_NUCLEUS = 0.2
 
@@ -42,17 +42,19 @@ def otsu_steps(picture: Picture) -> Steps:
     scale = min(1.0, (WORKING_PIXELS / (picture.shape[0] * picture.shape[1])) ** 0.5)
     original = scaled(picture, scale)
     balanced = white_balanced(original)
-    lit = balanced.max(axis=2) > 25
+    lit = _inside_eyepiece(balanced)
     low, high = np.percentile(balanced[::3, ::3], (1, 99))
     stretched = np.clip((balanced.astype(np.float32) - float(low)) / float(max(high - low, 40)), 0, 1)
     grey = color.rgb2gray(stretched)
     complement = util.invert(grey) * lit
-    threshold = float(filters.threshold_otsu(complement))
-    red_cell = _red_cell_size(complement > threshold)
+    threshold = float(filters.threshold_otsu(complement[lit])) if lit.any() else 1.0
+    # Beside a very dark nucleus, pale red cells fall below the threshold; they are needed as a reference.
+    stained = complement > (threshold if (complement > threshold).mean() > 0.2 else min(threshold, 0.13))
+    red_cell = _red_cell_size(stained)
 
     # The paper's one threshold takes the red cells too, so a second is taken on the stain's blue.
     blueness = _blueness(balanced, red_cell) * lit
-    stain_threshold, binary = _white_cells(blueness, complement > threshold, red_cell)
+    stain_threshold, binary = _white_cells(blueness, stained, red_cell)
     dilated = morphology.dilation(binary, DISK)
     filled = ndimage.binary_fill_holes(dilated)
     labelled = measure.label(filled)
@@ -84,15 +86,25 @@ def otsu_steps(picture: Picture) -> Steps:
     return Steps(pictures, threshold, stain_threshold, Segmentation(with_counts(shapes)))
 
 
+def _inside_eyepiece(balanced: Picture) -> Array:
+    """All but the black surround and its coloured fringe."""
+    dark = balanced.max(axis=2) < 100
+    surround = dark & ~segmentation.clear_border(dark)
+    if surround.mean() < 0.02:
+        return np.ones_like(dark)
+    return np.asarray(ndimage.distance_transform_edt(~surround) > len(dark) / 70)
+
+
 def _red_cell_size(stained: Array) -> float:
     """Twice the usual depth of the first threshold's blobs, nearly all of which are red cells."""
     holes = measure.label(~stained)
-    areas = np.bincount(holes.ravel())
-    # A red cell's pale middle is a hole, but so is the glass between touching cells: only small ones are filled.
-    solid = stained | (areas < 0.004 * stained.size)[holes]
-    depth = ndimage.distance_transform_edt(np.pad(solid, 1))
+    radii = np.zeros(holes.max() + 1)
+    np.maximum.at(radii, holes.ravel(), ndimage.distance_transform_edt(~stained).ravel())
+    # A red cell's pale middle is a round hole; the glass between touching cells is not round.
+    is_middle = np.bincount(holes.ravel()) < 1.6 * np.pi * radii**2
+    depth = ndimage.distance_transform_edt(np.pad(stained | is_middle[holes], 1))
     peaks = depth[(depth == ndimage.maximum_filter(depth, 9)) & (depth > 2)]
-    return 2 * float(np.quantile(peaks, 0.45, weights=peaks, method="inverted_cdf")) if len(peaks) else 10.0
+    return 2 * float(np.quantile(peaks, 0.4, weights=peaks, method="inverted_cdf")) if len(peaks) else 10.0
 
 
 def _blueness(balanced: Picture, red_cell: float) -> Array:
@@ -104,14 +116,17 @@ def _white_cells(blueness: Array, stained: Array, red_cell: float) -> tuple[floa
     """Nuclei by Otsu's threshold among the stained pixels, each with the paler cytoplasm that joins it."""
     if not stained.any():
         return FAINTEST_NUCLEUS, stained
-    reds = float(np.quantile(blueness[stained], 0.3))
-    # With no red cells in sight the stained pixels are the white cells themselves.
-    reds = reds if reds < 0.35 else 0.0
-    threshold = max(float(filters.threshold_otsu(blueness[stained])), reds + FAINTEST_NUCLEUS) if reds else None
-    threshold = threshold or max(float(filters.threshold_otsu(blueness)), FAINTEST_NUCLEUS)
+    reds, bluest = np.quantile(blueness[stained], (0.3, 0.99)).tolist()
+    if reds > 0.35 and bluest < 1.35 * reds and stained.mean() < 0.25:
+        # No red cell is in sight: all that is stained is equally blue.
+        reds, threshold = 0.0, float(filters.threshold_otsu(blueness))
+    else:
+        # Where white cells are a speck among red ones, Otsu's threshold only parts dark red cells from pale.
+        faintest = max(reds + FAINTEST_NUCLEUS, (reds + float(blueness.max())) / 2)
+        threshold = max(float(filters.threshold_otsu(blueness[stained])), faintest)
     nuclei = blueness > threshold
-    reach = ndimage.distance_transform_edt(~nuclei) < 0.4 * red_cell
-    cytoplasm = reach & (blueness > reds + 0.3 * (threshold - reds)) if reds else nuclei
+    reach = ndimage.distance_transform_edt(~nuclei) < 0.5 * red_cell
+    cytoplasm = reach & (blueness > reds + max(0.09, 0.2 * (threshold - reds))) if reds else nuclei
     blobs = measure.label(nuclei | cytoplasm)
     nucleus_areas = np.bincount(blobs.ravel(), nuclei.ravel())
     return threshold, (nucleus_areas > np.pi / 4 * (SMALLEST_NUCLEUS * red_cell) ** 2)[blobs] & (blobs > 0)

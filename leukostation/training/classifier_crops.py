@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from leukostation.classification.view import CONTEXT, SIDE, relative_size, standardised
-from leukostation.imaging import Array, Picture, Point
+from leukostation.imaging import Array, Picture, Point, resized, scaled
 from leukostation.labels import KINDS, Label
 from leukostation.training.augment import (
     View,
@@ -24,13 +24,17 @@ from leukostation.training.specimens import Specimen
 
 FALSE_FIND_SHARE = 0.04
 # Small laboratories are shown more often than their size: they are most like a user's camera.
-LAB_WEIGHTS = {"bccd": 1.5, "krd": 1.5, "practice": 0.35}
+LAB_WEIGHTS = {"bccd": 1.5, "krd": 1.5, "chula": 2, "pig": 0.6, "practice": 0.35}
 # A laboratory that labelled no blasts still teaches, this much, that its cells are not blasts.
 ABSENT_CLASS_SHARE = 0.1
 
 
 def possible_kinds(specimen: Specimen) -> Array:
     """Which outputs are right. A source that gave no stage, or did not sort its lymphocytes, allows several."""
+    if specimen.label is None:
+        return np.array([label.is_white_cell for label, _ in KINDS], np.float32)
+    if specimen.label is Label.ARTEFACT:
+        return np.array([label in (Label.ARTEFACT, Label.PLATELET) for label, _ in KINDS], np.float32)
     unsorted = specimen.label is Label.LYMPHOCYTE and specimen.lab not in ("jhu", "practice")
     return np.array(
         [
@@ -45,7 +49,7 @@ def possible_kinds(specimen: Specimen) -> Array:
 class Crops:
     def __init__(self, specimens: Sequence[Specimen], rng: Generator) -> None:
         self.rng = rng
-        self.cells = [specimen for specimen in specimens if specimen.label and specimen.colours is not None]
+        self.cells = [specimen for specimen in specimens if specimen.cells]
         self.empty = [specimen for specimen in specimens if not specimen.cells]
         sizes = Counter((cell.lab, cell.label) for cell in self.cells)
         weights = np.array(
@@ -64,7 +68,7 @@ class Crops:
                 [1.0 if label in share or label is Label.ARTEFACT else ABSENT_CLASS_SHARE for label, _ in KINDS]
             )
             for lab, share in shares.items()
-        }
+        } | dict.fromkeys(("pig", "chula"), np.zeros(len(KINDS)))
 
     def _crop(self, picture: Picture, colours: Array | None, centre: Point, diameter: float) -> Picture:
         rng = self.rng
@@ -78,6 +82,8 @@ class Crops:
             transfer = stain_transfer(colours, palette[rng.integers(len(palette))])
         if rng.random() < 0.6:
             crop = retoned(rng, crop)
+        if rng.random() < 0.07:
+            crop = resized(scaled(crop, rng.uniform(0.24, 0.45)), SIDE, SIDE)
         crop = photographed(
             rng, restained(rng, crop, transfer, rng.uniform(0.3, 1.1)), blur=rng.choice([1.6, 2.0, 3.0])
         )
@@ -88,7 +94,7 @@ class Crops:
     def _false_find(self, host: Specimen) -> tuple[Picture, float]:
         """Red cells or dirt, away from every white cell."""
         rng = self.rng
-        if self.empty and rng.random() < 0.4:
+        if self.empty and (host.colours is None or rng.random() < 0.4):
             host = self.empty[rng.integers(len(self.empty))]
         picture, red_cell = host.picture, host.red_cell or 65
         diameter = red_cell * log_uniform(rng, 0.6, 1.8)

@@ -1,6 +1,9 @@
 """Masks for pictures that came without: model-labelled by the first finder, or drawn by the program."""
 
+import math
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -12,6 +15,7 @@ from leukostation.imaging import Array, Picture, resized, white_balanced
 from leukostation.labels import Label, Stage
 from leukostation.networks import as_input, session
 from leukostation.segmentation.instances import CELL, DEPTH, separate_cells
+from leukostation.segmentation.network import NetworkSegmenter
 from leukostation.sources import drawn_cells, practice
 from leukostation.training.specimens import Specimen, read_rgb, specimen_of
 
@@ -63,6 +67,28 @@ def model_labelled(cell: Smear, finder: Path) -> Specimen | None:
         if large and labelled[other].mean() < 0.1 and stained[other].mean() > 0.1:
             numbers[other & ~labelled] = numbers.max() + 1
     return specimen_of(cell, picture, numbers, red_cell)
+
+
+def with_red_cell(specimen: Specimen) -> Specimen:
+    """For a laboratory of many magnifications, the shipped finder's measure of its red cells."""
+    if specimen.red_cell:
+        return specimen
+    return replace(specimen, red_cell=NetworkSegmenter().overview(specimen.picture).red_cell)
+
+
+def for_the_classifier(specimens: Sequence[Specimen]) -> list[Specimen]:
+    """Adds the shipped finder's own false finds, as artefacts, and each untyped white cell by itself."""
+    finder, more = NetworkSegmenter(), []
+    # Only in these fields is everything outside the masks known to be no white cell.
+    for field in (specimen for specimen in specimens if specimen.lab in ("pig", "chula", "bccd")):
+        for shape in finder.segment(field.picture).shapes:
+            is_clear = all(
+                math.dist(shape.centre, centre) > (size + shape.major_axis) / 2 for centre, size in field.cells
+            )
+            if is_clear and not shape.frame_contact:
+                more.append(replace(field, label=Label.ARTEFACT, cells=((shape.centre, shape.diameter),)))
+        more += [replace(field, cells=(cell,)) for cell in field.cells[1:] if field.lab == "pig"]
+    return [*map(with_red_cell, specimens), *more]
 
 
 def practice_specimens(each: int = 30) -> list[Specimen]:

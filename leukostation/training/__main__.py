@@ -1,0 +1,76 @@
+"""Train the shipped models again, from the `train` split alone: `python -m leukostation.training --help`."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from tqdm import tqdm
+
+from leukostation.evaluation.smears import Smear, read_smears
+from leukostation.networks import resource
+from leukostation.training import classifier
+from leukostation.training.finder import Finder, export_finder, train_finder
+from leukostation.training.outlines import for_the_classifier, model_labelled, practice_specimens
+from leukostation.training.reference import reference_for
+from leukostation.training.specimens import Specimen, field_specimen
+
+FINDER_STEPS = (1200, 8000)
+MEMBER_STEPS = {classifier.transformer: 6000, classifier.convolutional: 7000}
+
+
+def all_specimens(smears: Sequence[Smear], finder: Path) -> list[Specimen]:
+    """Fields with their sources' masks, single cells with the finder's, and drawn cells."""
+    found = (
+        field_specimen(smear) if smear.is_field else model_labelled(smear, finder)
+        for smear in tqdm(smears, "Outlining")
+    )
+    return [*filter(None, found), *practice_specimens()]
+
+
+def finder(smears: Sequence[Smear], runs: Path, share: float) -> None:
+    network, first_round = Finder(), runs / "finder-1.onnx"
+    first, second = (round(steps * share) for steps in FINDER_STEPS)
+    train_finder(network, [field_specimen(smear) for smear in smears if smear.is_field], first, runs / "finder-1.pt")
+    export_finder(network, first_round)
+    train_finder(network, all_specimens(smears, first_round), second, runs / "finder-2.pt")
+    export_finder(network, resource("finder.onnx"))
+
+
+def committee(smears: Sequence[Smear], runs: Path, share: float) -> None:
+    specimens = for_the_classifier(all_specimens(smears, resource("finder.onnx")))
+    members = []
+    for make, steps in MEMBER_STEPS.items():
+        members.append(make())
+        classifier.train_member(members[-1], specimens, round(steps * share), runs / f"{make.__name__}.pt")
+    classifier.export_classifier(classifier.Committee(*members), resource("classifier.onnx"))
+    reference_for(specimens).save(resource("classifier-reference.npz"))
+
+
+def published(smears: Sequence[Smear], runs: Path, share: float) -> None:
+    from leukostation.classification.published import METHODS, fit_published
+    from leukostation.evaluation.published_cells import published_cells
+
+    _, views, labels = zip(*published_cells(smears), strict=True)
+    for name in METHODS:
+        fit_published(name, views, labels, progress=tqdm).save(resource(f"{name}.npz"))
+
+
+def main() -> None:
+    jobs = {"finder": finder, "classifier": committee, "published": published}
+    parser = argparse.ArgumentParser("python -m leukostation.training", description="Writes into resources/.")
+    parser.add_argument("model", choices=jobs)
+    parser.add_argument("smears", type=Path, help="the folder that holds cells.csv and fields.csv")
+    parser.add_argument("--runs", type=Path, default=Path("runs"), help="checkpoints; a stopped run goes on from them")
+    parser.add_argument("--leave-out", nargs="*", default=[], metavar="LAB")
+    parser.add_argument("--share", type=float, default=1.0, help="of the usual number of steps")
+    options = parser.parse_args()
+    # Batches this small gain nothing from a second thread.
+    torch.set_num_threads(1)
+    options.runs.mkdir(parents=True, exist_ok=True)
+    smears = [smear for smear in read_smears(options.smears, "train") if smear.lab not in options.leave_out]
+    jobs[options.model](smears, options.runs, options.share)
+
+
+if __name__ == "__main__":
+    main()
