@@ -20,7 +20,7 @@ RED_CELL = 48
 class Composer:
     """Real white cells, each with the red cells around it, set into real fields that have none."""
 
-    def __init__(self, seed, labels=FIVE_TYPES, labs=("pbc", "raabin")):
+    def __init__(self, seed, labels=FIVE_TYPES, labs=("pbc",)):
         smears = read_smears(ROOT, "val")
         self.rng = np.random.default_rng(seed)
         self.empty = [smear for smear in smears if smear.lab == "chula"]

@@ -15,7 +15,7 @@ from leukostation.fault_log import log_fault
 from leukostation.networks import resource
 
 from .station import Station
-from .widgets import ask
+from .widgets import ask, having
 from .window import Window
 
 
@@ -40,7 +40,7 @@ class Faults(QObject):
         text = str(error)
         if not isinstance(error, StationError):
             log = log_fault(error, data_folder())
-            text = f"Something unexpected went wrong. The case is saved as it is shown.\n\nThe log holds no patient details: {log}"
+            text = f"Something unexpected went wrong. The case is saved.\n\nThe log holds no patient details: {log}"
         # A fault that comes with every frame or repaint must not bury the window in dialogs.
         if not self._is_showing:
             self._is_showing = True
@@ -67,7 +67,7 @@ def open_store() -> tuple[Store, QLockFile]:
 def run_window(paths: Sequence[str]) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise StationError("there is no display for the window. `leukostation analyze PATH` works without one.")
-    application = QApplication(["leukostation"], applicationName="LeukoStation")
+    application = having(QApplication(["leukostation"]), applicationName="LeukoStation")
     application.setStyle("Fusion")
     application.setDesktopFileName("leukostation")
     application.setWindowIcon(QIcon(str(resource("icon.svg"))))

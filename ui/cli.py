@@ -52,7 +52,8 @@ def _case_commands(parser: ArgumentParser) -> None:
 def _parser() -> ArgumentParser:
     parser = ArgumentParser(
         "leukostation",
-        description="White-cell differential counts from a microscope camera. With no command, `leukostation [PATH...]` opens the window.",
+        description="White-cell differential counts from a microscope camera. "
+        "With no command, `leukostation [PATH...]` opens the window.",
         epilog="Not a certified medical device. It makes no diagnosis.",
     )
     parser.add_argument("--version", action="store_true", help="show versions, credits and licences")

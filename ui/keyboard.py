@@ -1,6 +1,7 @@
 """The review keys, and telling them from a barcode reader that types."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
@@ -66,7 +67,7 @@ class Keyboard(QObject):
             names = {key.casefold(): name for name, key in self._station.settings.keys.items()}
             for character, shift in keys:
                 if name := names.get(character.casefold()):
-                    self._run(lambda name=name, shift=shift: self.label(name, tally=shift))  # type: ignore[misc]
+                    self._run(partial(self.label, name, tally=shift))
 
     def label(self, name: str, *, tally: bool) -> None:
         station = self._station

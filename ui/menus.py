@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -164,7 +165,7 @@ class Menus:
         tally, stages = QMenu("&Tally a cell seen by eye", menu), QMenu("&Stage", menu)
         for name in DEFAULT_KEYS:
             for place, prefix in ((menu, ""), (tally, "tally ")):
-                act = lambda name=name, prefix=prefix: window.keyboard.label(name, tally=bool(prefix))  # noqa: E731
+                act = partial(window.keyboard.label, name, tally=bool(prefix))
                 add(place, prefix + name, "", act, "Del" * (prefix + name == "artefact"), None if prefix else selected)
         for label, its_stages in STAGES.items():
             for stage in its_stages:
@@ -172,9 +173,9 @@ class Menus:
                     stages,
                     f"stage {stage}",
                     stage.capitalize(),
-                    lambda kind=(label, stage): station.label_selected(*kind),
+                    partial(station.label_selected, label, stage),
                     when=selected,
-                )  # type: ignore[misc]
+                )
         menu.addMenu(stages)
         menu.addSeparator()
         add(menu, "split", "S&plit the clump in two", self._split, "Ctrl+K", selected)
@@ -210,7 +211,7 @@ class Menus:
         for kind, names in (("segmenter", SEGMENTERS), ("classifier", CLASSIFIERS)):
             submenu, group = menu.addMenu(f"&{kind.capitalize()}"), QActionGroup(menu)
             for name in names:
-                choose = lambda kind=kind, name=name: self._choose_method(kind, name)  # noqa: E731
+                choose = partial(self._choose_method, kind, name)
                 group.addAction(self._add(submenu, f"{kind} {name}", name, choose, when=self._is_open)).setCheckable(
                     True
                 )

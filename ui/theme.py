@@ -26,7 +26,7 @@ PRACTICE, STAGE = QColor("#6b4fd8"), QColor("#101317")
 
 _ROLES = ("Window", "Base", "AlternateBase", "Button", "WindowText", "PlaceholderText", "Mid")
 _PALETTES = {
-    "dark": ("#1d2228", "#15191e", "#232a32", "#2e363f", "#e8ecf1", "#9aa5b1", "#3c4651"),
+    "dark": ("#252b33", "#15191e", "#2a323b", "#323b45", "#e8ecf1", "#9aa5b1", "#3c4651"),
     "light": ("#eef1f5", "#ffffff", "#e3e8ee", "#f8fafc", "#171c22", "#58626e", "#c3cad3"),
 }
 

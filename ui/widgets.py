@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from PySide6.QtCore import QPointF, QRectF, QStandardPaths, Qt, QTimer
+from PySide6.QtCore import QObject, QPointF, QRectF, QStandardPaths, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -33,6 +33,14 @@ from .theme import font, ink_on
 type Part = QWidget | QLayout | None
 
 
+def having[Object: QObject](target: Object, **properties: object) -> Object:
+    """Sets Qt properties. The constructors take inherited ones too, but their type stubs do not say so."""
+    for name, value in properties.items():
+        if not target.setProperty(name, value):
+            raise AttributeError(name)
+    return target
+
+
 def label(text: str = "", *, pixels: int = 0, bold: bool = False, muted: bool = False, wrap: bool = False) -> QLabel:
     """Always plain text: Qt would otherwise take a name such as <b> for markup."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
@@ -45,7 +53,7 @@ def label(text: str = "", *, pixels: int = 0, bold: bool = False, muted: bool = 
 
 def button(text: str, act: Callable[[], object], tip: str = "") -> QPushButton:
     """A click leaves the keyboard where it was, so that the review keys go on working."""
-    widget = QPushButton(text, toolTip=tip, focusPolicy=Qt.FocusPolicy.TabFocus, autoDefault=False)
+    widget = having(QPushButton(text, autoDefault=False), toolTip=tip, focusPolicy=Qt.FocusPolicy.TabFocus)
     widget.clicked.connect(lambda: guarded(widget.window(), act))
     return widget
 
@@ -100,7 +108,8 @@ def tag(painter: QPainter, corner: QPointF, text: str, colour: QColor, within: Q
 
 class Dialog(QDialog):
     def __init__(self, parent: QWidget, title: str) -> None:
-        super().__init__(parent, windowTitle=title)
+        super().__init__(parent)
+        having(self, windowTitle=title)
         self.finished.connect(self.deleteLater)
 
     def lay_out(self, *parts: Part, grow: Part = None, accept: str = "", extra: Sequence[QWidget] = ()) -> None:
@@ -172,7 +181,9 @@ def in_background[Result](parent: QWidget, title: str, store: Path, work: Callab
     dialog.setCancelButton(None)
     with ThreadPoolExecutor(1) as thread:
         future = thread.submit(run)
-        QTimer(dialog, interval=30, timeout=lambda: future.done() and dialog.accept()).start()
+        timer = QTimer(dialog, interval=30)
+        timer.timeout.connect(lambda: dialog.accept() if future.done() else None)
+        timer.start()
         dialog.exec()
         dialog.deleteLater()
         return future.result()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
-from PySide6.QtWidgets import QCheckBox, QMainWindow, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QPushButton, QSplitter, QStackedWidget, QWidget
 
 from leukostation.cases.intake import Added
 from leukostation.errors import StationError
@@ -26,18 +26,19 @@ from .panels.source_bar import SourceBar
 from .panels.welcome import Welcome
 from .station import Station
 from .theme import apply_theme
-from .widgets import Part, ask, button, column, guarded, label, row
+from .widgets import Part, ask, button, column, guarded, having, label, row
 
 
-def _holder(*parts: Part, grow: Part) -> QWidget:
+def _holder(*parts: Part, grow: Part, margin: int = 0) -> QWidget:
     widget = QWidget()
-    widget.setLayout(column(*parts, grow=grow))
+    widget.setLayout(column(*parts, grow=grow, margin=margin))
     return widget
 
 
 class Window(QMainWindow):
     def __init__(self, station: Station) -> None:
-        super().__init__(windowTitle="LeukoStation", acceptDrops=True)
+        super().__init__()
+        having(self, windowTitle="LeukoStation", acceptDrops=True)
         apply_theme(station.settings.theme)
         self.station, self.analyser = station, Analyser(station)
         self.live = Live(station, self.analyser)
@@ -53,7 +54,7 @@ class Window(QMainWindow):
         sources = self.sources
         choices = {"Choose a camera": sources.choose_camera, "Open pictures": sources.choose_files}
         self.welcome = Welcome(choices | {"Try the practice slide": sources.use_practice})
-        self.in_context = QCheckBox("Among red cells", focusPolicy=Qt.FocusPolicy.TabFocus, toolTip="F4")
+        self.in_context = having(QPushButton("Among red cells"), checkable=True, focusPolicy=Qt.FocusPolicy.TabFocus)
         self.menus = Menus(self)
         shortcuts = {"Details…": "details", "Sign…": "sign", "Report…": "report", "Cases…": "cases", "New case": "new"}
         self.case_bar = CaseBar(
@@ -79,8 +80,7 @@ class Window(QMainWindow):
         for pane in (left, middle, _holder(self.differential, self.scatter, grow=self.scatter)):
             panes.addWidget(pane)
         panes.setSizes([4880, 5340, 3140])
-        self.setCentralWidget(QWidget())
-        self.centralWidget().setLayout(column(self.case_bar, self.notices, panes, grow=panes, margin=7))
+        self.setCentralWidget(_holder(self.case_bar, self.notices, panes, grow=panes, margin=7))
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addPermanentWidget(
             label("Not a certified device; no diagnosis  ·  F1 shows the keys ", pixels=11, muted=True)

@@ -36,7 +36,7 @@ class Scales:
     def __init__(self) -> None:
         self._known: list[tuple[int, int, float]] = []
 
-    def snap(self, width: int, height: int, red_cell: float, tolerance: float = 1.3) -> float:
+    def snap(self, width: int, height: int, red_cell: float, tolerance: float) -> float:
         def is_near(known: tuple[int, int, float]) -> bool:
             limit = tolerance if known[:2] == (width, height) else 1.15
             return 1 / limit < known[2] / red_cell < limit
@@ -54,7 +54,8 @@ def capture(shot: Shot, pipeline: Pipeline, scales: Scales, *, keep_field: bool 
     if not shapes:
         scale = analysis.red_cell or guessed_red_cell(picture)
     elif analysis.red_cell:
-        scale = scales.snap(width, height, analysis.red_cell)
+        # Red cells that are out of focus measure badly.
+        scale = scales.snap(width, height, analysis.red_cell, tolerance=1.5 if analysis.focus > 1.3 else 2.2)
     else:
         scale = scales.snap(width, height, usual_axis(shapes) / USUAL_CELL, tolerance=3)
     field = Field(

@@ -20,7 +20,9 @@ CREATE TABLE cases (
     specimen_key TEXT NOT NULL, search_text TEXT NOT NULL, details BLOB NOT NULL
 ) STRICT;
 CREATE INDEX cases_by_specimen ON cases (specimen_key);
-CREATE TABLE records ({_OWNER}, kind TEXT NOT NULL, id INTEGER NOT NULL, body BLOB NOT NULL, PRIMARY KEY (case_id, kind, id)) STRICT;
+CREATE TABLE records (
+    {_OWNER}, kind TEXT NOT NULL, id INTEGER NOT NULL, body BLOB NOT NULL, PRIMARY KEY (case_id, kind, id)
+) STRICT;
 CREATE TABLE pictures ({_OWNER}, key TEXT NOT NULL, data BLOB NOT NULL, PRIMARY KEY (case_id, key)) STRICT;
 CREATE TABLE audit (
     {_OWNER}, revision INTEGER NOT NULL, time TEXT NOT NULL, who TEXT NOT NULL, what TEXT NOT NULL,

@@ -28,7 +28,7 @@ class Correction:
 
     @classmethod
     def fitted(cls, logits: Array, features: Array, labels: Array, reference: Mapping[str, Array]) -> Correction:
-        """The shipped prototypes of the labels that were not shown are learnt along with the new cells, and so are not forgotten."""
+        """The shipped prototypes of unshown labels are learnt along with the new cells, so they are not forgotten."""
         from scipy.optimize import minimize
 
         counts = Counter(Label(name).counted_as for name in labels)

@@ -83,7 +83,7 @@ class NearestNeighbour:
             clusters = int(np.clip(len(own) // CELLS_A_PROTOTYPE, 1, PROTOTYPES))
             members = KMeans(clusters, n_init=1, random_state=0).fit_predict(own[:, :-1] * scales)
             sizes = np.bincount(members)
-            for cluster in np.flatnonzero(sizes >= min(3, sizes.max())):
+            for cluster in np.flatnonzero(sizes >= min(3, int(sizes.max()))):
                 prototypes.append(own[members == cluster].mean(axis=0))
                 owners.append(class_)
         plot = Projection.fitted(features * np.r_[scales, 0], labels[classes])

@@ -74,7 +74,9 @@ class NetworkClassifier:
         logits, features = embed(views, sizes)
         doubtful = np.flatnonzero((softmax(logits) @ TO_LABELS @ _SAME_LINE).max(axis=1) < SURE_WITHOUT_TURNING)
         if len(doubtful):
-            more = embed([turned for i in doubtful for turned in turned_views(views[i])], sizes[doubtful].repeat(3))
+            more = embed(
+                [turned for i in doubtful.tolist() for turned in turned_views(views[i])], sizes[doubtful].repeat(3)
+            )
             for first, others in zip((logits, features), more, strict=True):
                 first[doubtful] = (first[doubtful] + others.reshape(len(doubtful), 3, -1).sum(axis=1)) / 4
         return logits + BLAST_PRIOR * TO_LABELS[:, BLAST], features

@@ -51,7 +51,7 @@ class PublishedClassifier:
     def classify_views(self, views: Sequence[Picture]) -> list[Verdict]:
         features = self._method.features(self.arrays, views)
         verdicts = []
-        all_chances = softmax(self._method.scores(self.arrays, features), axis=1)
+        all_chances = softmax(self._method.scores(self.arrays, features))
         for chances, point in zip(all_chances, self.projection.points(features), strict=True):
             (label, confidence), *others = sorted(
                 zip(self.labels, chances.tolist(), strict=True), key=lambda pair: -pair[1]

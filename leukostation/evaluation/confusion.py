@@ -48,7 +48,8 @@ class Confusion:
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         table.insert(1, ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])])
         return "\n".join(
-            f"| {row[0]:<{widths[0]}} | " + " | ".join(map(str.rjust, row[1:], widths[1:])) + " |" for row in table
+            f"| {row[0]:<{widths[0]}} | " + " | ".join(map(str.rjust, row[1:], widths[1:], strict=True)) + " |"
+            for row in table
         )
 
     def __str__(self) -> str:

@@ -117,7 +117,7 @@ def differential(case: Snapshot) -> Differential:
 
 
 def _size_percents(case: Snapshot, measured: list[Cell]) -> dict[int, float]:
-    """Equation 3 of the 2014 paper, against the whole case: most fields hold one cell, which is always 100% of itself."""
+    """The 2014 paper's equation 3 over the whole case: most fields hold one cell, which is 100% of itself."""
     sizes = {c.id: c.shape.mean_axis / case.fields[c.field].scale for c in case.cells.values() if c.shape and c.field}
     if not sizes:
         return {}

@@ -175,5 +175,6 @@ def _pictures(case: Snapshot, result: Differential) -> Template:
 
 
 def _method(case: Snapshot, result: Differential) -> Template:
-    return t"""<p class="section">Method</p><p class="small">Stained blood smear, light microscopy; exact binomial intervals.
+    return t"""<p class="section">Method</p>
+        <p class="small">Stained blood smear, light microscopy; exact binomial intervals.
         {wording.method(case, result)} {wording.grown_cells(case, result)} LeukoStation {__version__}.</p>"""

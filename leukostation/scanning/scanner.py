@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from dataclasses import dataclass
+from statistics import median_low
 
 import numpy as np
 
@@ -33,6 +34,7 @@ class Scanner:
         self.red_cell: float | None = None
         # What was wrong with the last capture, which only its analysis could tell.
         self.last_hints: tuple[Hint, ...] = ()
+        self._red_cells: deque[float] = deque(maxlen=5)
         self._tracker = Tracker()
         self._last: Glimpse | None = None
         self._judged_with: float | None = None
@@ -41,8 +43,12 @@ class Scanner:
     def learn(self, red_cell: float | None, hints: tuple[Hint, ...]) -> None:
         """From a capture's analysis, in any thread: focus is judged against the size of the red cells."""
         self.last_hints = hints
-        if red_cell and not (self.red_cell and 0.8 < red_cell / self.red_cell < 1.25):
-            self.red_cell = red_cell
+        if red_cell:
+            # The median, so that one badly measured field does not move the limit of focus.
+            self._red_cells.append(red_cell)
+            usual = median_low(self._red_cells)
+            if not (self.red_cell and 0.8 < usual / self.red_cell < 1.25):
+                self.red_cell = usual
 
     def forget(self) -> None:
         """Every ground is new again, as it is for another case."""

@@ -23,7 +23,7 @@ def separate_cells(cell_logit: Array, depth_logit: Array) -> Array:
     cells = np.zeros(blobs.shape, np.int32)
     numbered = 0
     for blob in range(1, count):
-        x, y, width, height, area = stats[blob]
+        x, y, width, height, _ = stats[blob]
         window = np.s_[y : y + height, x : x + width]
         inside = blobs[window] == blob
         _, parts, part_stats, _ = cv2.connectedComponentsWithStats((cores[window] & inside).astype(np.uint8))

@@ -17,7 +17,7 @@ CLOSE_UP = 96
 CLOSE_UP_DIAMETERS = 1.75
 # Red cells of this many pixels suit the network best.
 GOOD_RED_CELL = (10.5, 15.0, 27.0)
-LARGEST_OVERVIEW = 2_500_000
+SMALLEST_OVERVIEW, LARGEST_OVERVIEW = 80 * 80, 2_500_000
 # In red cells. Anything smaller is an ordinary platelet or a speck.
 SMALLEST_CELL = 0.55
 
@@ -53,7 +53,9 @@ class NetworkSegmenter:
         for _ in range(2):
             if overview.red_cell is None or low <= overview.red_cell * overview.scale <= high:
                 break
-            scale = min(best / overview.red_cell, 2.0, (LARGEST_OVERVIEW / pixels) ** 0.5)
+            # A blurred field looks like giant red cells at every scale, so the overview shrinks only so far.
+            scale = max(best / overview.red_cell, min(SMALLEST_OVERVIEW / pixels, 1) ** 0.5)
+            scale = min(scale, 2.0, (LARGEST_OVERVIEW / pixels) ** 0.5)
             if abs(scale / overview.scale - 1) < 0.1:
                 break
             overview = self._look(picture, scale)
@@ -84,7 +86,7 @@ class NetworkSegmenter:
         """The true outline of each cell that lies in a candidate: none for a false one, several for a clump."""
         settled: list[Shape] = []
         for last_look in (False, True):
-            unsettled = []
+            unsettled: list[Shape] = []
             for candidate, shape in self._close_looks(picture, candidates):
                 ratio = shape.mean_axis / candidate.mean_axis
                 (settled if last_look or 0.78 < ratio < 1.22 else unsettled).append(shape)

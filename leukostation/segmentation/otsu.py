@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import ndimage
+from scipy import fft, ndimage
 from skimage import color, filters, measure, morphology, segmentation, util
 
 from leukostation.imaging import Array, Picture, scaled, white_balanced
@@ -16,7 +16,7 @@ DISK = morphology.disk(1)
 # Step 10 drops what is smaller than this share of the picture's mean axis.
 SMALLEST_SHARE = 0.7
 # In red cells. Smaller blobs are platelets, which would pull that mean down.
-SMALLEST_NUCLEUS = 0.57
+SMALLEST_NUCLEUS = 0.56
 # How much bluer than the red cells a nucleus is, at least, as a natural logarithm of blue over green.
 FAINTEST_NUCLEUS = 0.2
 
@@ -50,7 +50,7 @@ def otsu_steps(picture: Picture) -> Steps:
     threshold = float(filters.threshold_otsu(complement[lit])) if lit.any() else 1.0
     # Beside a very dark nucleus, pale red cells fall below the threshold; they are needed as a reference.
     stained = complement > (threshold if (complement > threshold).mean() > 0.2 else min(threshold, 0.13))
-    red_cell = _red_cell_size(stained)
+    red_cell = _red_cell_size(complement, lit)
 
     # The paper's one threshold takes the red cells too, so a second is taken on the stain's blue.
     blueness = _blueness(balanced, red_cell) * lit
@@ -95,16 +95,16 @@ def _inside_eyepiece(balanced: Picture) -> Array:
     return np.asarray(ndimage.distance_transform_edt(~surround) > len(dark) / 70)
 
 
-def _red_cell_size(stained: Array) -> float:
-    """Twice the usual depth of the first threshold's blobs, nearly all of which are red cells."""
-    holes = measure.label(~stained)
-    radii = np.zeros(holes.max() + 1)
-    np.maximum.at(radii, holes.ravel(), ndimage.distance_transform_edt(~stained).ravel())
-    # A red cell's pale middle is a round hole; the glass between touching cells is not round.
-    is_middle = np.bincount(holes.ravel()) < 1.6 * np.pi * radii**2
-    depth = ndimage.distance_transform_edt(np.pad(stained | is_middle[holes], 1))
-    peaks = depth[(depth == ndimage.maximum_filter(depth, 9)) & (depth > 2)]
-    return 2 * float(np.quantile(peaks, 0.4, weights=peaks, method="inverted_cdf")) if len(peaks) else 10.0
+def _red_cell_size(complement: Array, lit: Array) -> float:
+    """Roughly, from how far the picture must be shifted before its red cells no longer lie on themselves."""
+    if not lit.any():
+        return 1.0
+    shades = np.minimum(complement, np.quantile(complement[lit], 0.85))
+    shades = (shades - shades[lit].mean()) * lit
+    shades = (shades - ndimage.uniform_filter(shades, min(shades.shape) // 3 + 1)) * lit
+    likeness, reach = fft.irfft2(np.abs(fft.rfft2(shades)) ** 2, shades.shape), max(min(shades.shape) // 2, 2)
+    profile = likeness[0, 1:reach] + likeness[1:reach, 0]
+    return 2.6 * (float(np.argmax(profile - profile.min() < 0.4 * (profile[0] - profile.min()))) + 1)
 
 
 def _blueness(balanced: Picture, red_cell: float) -> Array:
@@ -122,10 +122,10 @@ def _white_cells(blueness: Array, stained: Array, red_cell: float) -> tuple[floa
         reds, threshold = 0.0, float(filters.threshold_otsu(blueness))
     else:
         # Where white cells are a speck among red ones, Otsu's threshold only parts dark red cells from pale.
-        faintest = max(reds + FAINTEST_NUCLEUS, (reds + float(blueness.max())) / 2)
+        faintest = max(reds + FAINTEST_NUCLEUS, reds + 0.42 * (float(blueness.max()) - reds))
         threshold = max(float(filters.threshold_otsu(blueness[stained])), faintest)
     nuclei = blueness > threshold
-    reach = ndimage.distance_transform_edt(~nuclei) < 0.5 * red_cell
+    reach = ndimage.distance_transform_edt(~nuclei) < 0.4 * red_cell
     cytoplasm = reach & (blueness > reds + max(0.09, 0.2 * (threshold - reds))) if reds else nuclei
     blobs = measure.label(nuclei | cytoplasm)
     nucleus_areas = np.bincount(blobs.ravel(), nuclei.ravel())

@@ -59,7 +59,7 @@ def files_in(folder: Path) -> list[Path]:
 
 def expanded(paths: Iterable[Path | str]) -> Iterator[tuple[str, str | None]]:
     """Each file among and inside `paths`, named as it was given; or a folder, with the reason that it gave none."""
-    for path in map(os.fspath, paths):
+    for path in map(str, paths):
         try:
             inside = [os.path.join(path, file.name) for file in files_in(Path(path))] if os.path.isdir(path) else [path]
         except StationError as error:
@@ -84,7 +84,7 @@ def read_pictures(path: Path) -> Iterator[Picture]:
     except MemoryError as error:
         raise StationError("there is not enough memory for this picture") from error
     except UnidentifiedImageError as error:
-        raise StationError("the file is not a picture, or is cut short at its start") from error
+        raise StationError("the file is not a picture of a kind that can be read, or is cut short") from error
     except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
         raise StationError(f"the file cannot be opened: {error.strerror}") from error
     except Exception as error:  # each decoder has its own kinds of error
@@ -160,7 +160,7 @@ def _checked(pixels: Array) -> Picture:
     pixels = np.ascontiguousarray(pixels[..., :3])
     if pixels.dtype != np.uint8:
         # Cameras store 10, 12 or 14 bits in 16 without saying so.
-        white = next((2**bits - 1 for bits in (1, 8, 10, 12, 14, 16) if pixels.max() < 2**bits), float(pixels.max()))
+        white = next((2**bits - 1 for bits in (8, 10, 12, 14) if pixels.max() < 2**bits), 65535)
         pixels = cv2.convertScaleAbs(pixels, alpha=255 / white)
     sample = thinned(pixels, 20_000)
     # A lens cap or bare glass has no colour either, but is only an empty field.

@@ -51,7 +51,8 @@ def _contents(column: int, row: int) -> list[_Drawn]:
         nonlocal taken
         if (np.hypot(*(taken[:, :2] - spot).T) > 0.93 * (taken[:, 2] + radius)).all():
             taken = np.vstack([taken, [*spot, radius]])
-            drawn.append(_Drawn(*(corner + spot).astype(int).tolist(), sprite, label))
+            x, y = (corner + spot).astype(int).tolist()
+            drawn.append(_Drawn(x, y, sprite, label))
 
     if rng.random() < 0.5:
         label = list(_SHARES)[rng.choice(len(_SHARES), p=list(_SHARES.values()))]

@@ -67,7 +67,7 @@ def restained(rng: Generator, balanced: Picture, transfer: Array | None = None, 
     saturation = np.exp(rng.normal(0, 0.2 * strength))
     colour = saturation * np.eye(3) + (1 - saturation) / 3
     lamp = 235 * np.exp(rng.normal(0, 0.04, (3, 1)))
-    return cv2.convertScaleAbs(cv2.max(cv2.transform(cv2.exp(density), lamp * colour), 0.0))  # type: ignore[call-overload]
+    return cv2.convertScaleAbs(cv2.max(cv2.transform(cv2.exp(density), lamp * colour), 0.0))
 
 
 def retoned(rng: Generator, balanced: Picture) -> Picture:

@@ -41,7 +41,7 @@ class Member(nn.Module):
 def transformer() -> Member:
     """DINOv2-S without its last blocks. Early blocks change least: they are what carries over to a new laboratory."""
     options = {"num_classes": 0, "img_size": SIDE, "global_pool": "avg", "fc_norm": False}
-    backbone: Any = timm.create_model("vit_small_patch14_dinov2.lvd142m", pretrained=True, **options)  # type: ignore[arg-type]
+    backbone: Any = timm.create_model("vit_small_patch14_dinov2.lvd142m", pretrained=True, **options)
     backbone.blocks = backbone.blocks[:BLOCKS]
     backbone.requires_grad_(False)
     tuned = backbone.blocks[FROZEN_BLOCKS:].requires_grad_(True)

@@ -56,11 +56,11 @@ class Crops:
             [LAB_WEIGHTS.get(cell.lab, 1) * max(sizes[cell.lab, cell.label], 60) ** -0.3 for cell in self.cells]
         )
         self.running_share = np.cumsum(weights / weights.sum())
-        self.palettes = defaultdict(list)
+        self.palettes: dict[str, list[Array]] = defaultdict(list)
         shares: dict[str, Counter[Label | None]] = defaultdict(Counter)
         for cell, weight in zip(self.cells, weights, strict=True):
             shares[cell.lab][cell.label] += weight
-            if cell.label and cell.label.is_white_cell and cell.lab != "practice":
+            if cell.label and cell.label.is_white_cell and cell.lab != "practice" and cell.colours is not None:
                 self.palettes[cell.lab].append(cell.colours)
         # Added to the logits in the loss, so that a laboratory's look tells little about the class.
         self.priors = {
@@ -110,7 +110,7 @@ class Crops:
     def sample(self) -> tuple[Picture, float, Array, Array]:
         """A crop, its size against the red cells, the outputs that are right, and its laboratory's prior."""
         rng = self.rng
-        cell = self.cells[min(np.searchsorted(self.running_share, rng.random()), len(self.cells) - 1)]
+        cell = self.cells[min(int(np.searchsorted(self.running_share, rng.random())), len(self.cells) - 1)]
         if rng.random() < FALSE_FIND_SHARE:
             crop, size = self._false_find(cell)
             return crop, size, np.float32([label is Label.ARTEFACT for label, _ in KINDS]), np.zeros(len(KINDS))

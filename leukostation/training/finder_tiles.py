@@ -56,7 +56,7 @@ class Tiles:
         for _ in range(rng.poisson(0.7)):
             colour, (x, y) = rng.integers(0, 255, 3).tolist(), rng.integers(0, TILE, 2).tolist()
             if rng.random() < 0.5:
-                cv2.putText(tile, str(rng.integers(1e6)), (x - 40, y), 0, rng.uniform(0.3, 1.5), colour, 1)
+                cv2.putText(tile, str(rng.integers(10**6)), (x - 40, y), 0, rng.uniform(0.3, 1.5), colour, 1)
             else:
                 cv2.circle(tile, (x, y), int(rng.integers(4, 25)), colour, -1, cv2.LINE_AA)
         return tile
@@ -110,7 +110,7 @@ class Tiles:
             for _ in range(rng.integers(1, 4 if close_up else 7)):
                 self._add_neighbour(tile, numbers, specimen, diameter * scale)
         if rng.random() < 0.15:
-            x, y = rng.integers(0, TILE, 2)
+            x, y = rng.integers(0, TILE, 2).tolist()
             if not numbers[y, x]:
                 tile = with_dirt(rng, tile, (x, y), diameter * scale * rng.uniform(0.3, 1))
         other = self._specimen(whole_cell=True).colours
@@ -140,7 +140,7 @@ class Tiles:
 def _depth(numbers: Array) -> Array:
     """Distance from the cell's own edge, as a share of the greatest in that cell."""
     inside = (numbers > 0) & (cv2.dilate(numbers, np.ones((3, 3), np.uint8)) == numbers)
-    _, blobs = cv2.connectedComponents(inside.astype(np.uint8), connectivity=4)
+    blobs: Array = cv2.connectedComponents(inside.astype(np.uint8), connectivity=4)[1]
     distance = cv2.distanceTransform(inside.astype(np.uint8), cv2.DIST_L2, 3).clip(0, TILE)
     deepest = np.full(blobs.max() + 1, 2, np.float32)
     np.maximum.at(deepest, blobs.ravel(), distance.ravel())

@@ -56,7 +56,7 @@ def freeze_depthwise(network: nn.Module) -> None:
 def export(
     network: nn.Module, example: dict[str, Tensor], free_axes: dict[str, Any], outputs: Sequence[str], path: Path
 ) -> None:
-    plain = copy.deepcopy(network).to(memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
+    plain = copy.deepcopy(network).to(memory_format=torch.contiguous_format).eval()
     program = torch.onnx.export(
         plain, kwargs=example, dynamic_shapes=free_axes, input_names=list(example), output_names=outputs, verbose=False
     )

@@ -48,7 +48,7 @@ def field_specimen(field: Smear) -> Specimen:
         renumber = np.zeros(len(stats), np.uint8)
         largest_first = [blob for blob in np.argsort(-areas) if areas[blob] > 200]
         renumber[np.add(largest_first, 1).astype(int)] = range(1, len(largest_first) + 1)
-        numbers = renumber[blobs]
+        numbers = renumber.take(np.asarray(blobs, int))
     else:
         numbers = np.zeros(read_rgb(field.path).shape[:2], np.uint8)
         for number, (x, y, width, height) in enumerate(field.boxes or (), 1):

@@ -16,9 +16,7 @@ def run(seed, pipeline, folder):
     count = Count(pipeline)
     fields = count.add(write_video(folder / "scan.avi", film(slide, SIZE, seed), SIZE))
     counted = sum(cell.label not in (Label.PLATELET, Label.ARTEFACT) for cell in count.case.counted)
-    print(
-        f"seed {seed}: {counted} of {len(centres)} cells, from {len(count.case.cells)} sightings in {len(fields)} fields"
-    )
+    print(f"seed {seed}: {counted} of {len(centres)} cells; {len(count.case.cells)} sightings in {len(fields)} fields")
     return counted == len(centres)
 
 

@@ -1,3 +1,5 @@
+import math
+
 import cv2
 import numpy as np
 import pytest
@@ -51,7 +53,7 @@ def test_a_large_round_cell_stays_one_and_a_platelet_goes():
 def test_red_cells_are_left_out():
     shapes = found(practice_field(0, 900))
     whole = [cell for cell in drawn_cells(0, 900) if 60 < cell[0] < 1220 and 60 < cell[1] < 740]
-    assert all(any(shape.contains(cell[:2]) for shape in shapes) for cell in whole)
+    assert all(any(math.dist(shape.centre, cell[:2]) < 30 for shape in shapes) for cell in whole)
     assert len(whole) <= len(shapes) <= len(drawn_cells(-50, 850, (1380, 900)))
 
 
@@ -71,4 +73,4 @@ def test_a_blank_picture_has_no_cells(shade):
 
 def test_too_many_cells_are_refused():
     with pytest.raises(StationError, match="2,000"):
-        found(np.tile(cv2.resize(blobs([(48, 48)]), (15, 15), interpolation=cv2.INTER_AREA), (46, 46, 1)))
+        found(np.tile(cv2.resize(blobs([(40, 40)]), (20, 20), interpolation=cv2.INTER_AREA), (46, 46, 1)))

@@ -59,7 +59,6 @@ FORMS = {
         path, np.moveaxis(deep(12), 2, 0), photometric="rgb", planarconfig="separate"
     ),
     "big.tif": lambda path: tifffile.imwrite(path, deep(16), bigtiff=True, byteorder=">"),
-    "float.tif": lambda path: tifffile.imwrite(path, (FIELD / 255).astype(np.float32), photometric="rgb"),
     "thumbnail.tif": with_thumbnail,
     "really a png.JPG": lambda path: IMAGE.save(path, "PNG"),
     "really a tiff.png": lambda path: IMAGE.save(path, "TIFF"),

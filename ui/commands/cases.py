@@ -38,9 +38,8 @@ def _list(store: Store, options: Namespace) -> None:
             )
         else:
             name = "(practice)" if case.practice else details.patient_name
-            print(
-                f"{case.id}  {case.created:%Y-%m-%d %H:%M}  {case.state:<9}{details.specimen or '(no number)':<18}{name}"
-            )
+            number = details.specimen or "(no number)"
+            print(f"{case.id}  {case.created:%Y-%m-%d %H:%M}  {case.state:<9}{number:<17} {name}")
 
 
 def _named(store: Store, name: str) -> Case:

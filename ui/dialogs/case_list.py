@@ -13,7 +13,7 @@ from leukostation.reporting.tables import write_csv
 from leukostation.saving import file_name
 
 from ..exports import SUFFIX
-from ..widgets import Dialog, ask, button, guarded, label, progress_over, row, save_path
+from ..widgets import Dialog, ask, button, guarded, having, label, progress_over, row, save_path
 
 if TYPE_CHECKING:
     from ..window import Window
@@ -66,11 +66,20 @@ class CaseList(Dialog):
         super().__init__(window, "Cases")
         self._window, self._station, self._store = window, window.station, window.station.store
         self.text = QLineEdit(placeholderText="Specimen number, name or patient ID", clearButtonEnabled=True)
-        self.state, self.period = QComboBox(accessibleName="State"), QComboBox(accessibleName="Period")
+        self.state, self.period = (
+            having(QComboBox(), accessibleName="State"),
+            having(QComboBox(), accessibleName="Period"),
+        )
         self.state.addItems(["Any state", *(state.capitalize() for state in State)])
         self.period.addItems(["Any date", "Today", "Last 7 days", "Between…"])
-        self._dates = [QDateEdit(QDate.currentDate(), calendarPopup=True, displayFormat="yyyy-MM-dd") for _ in range(2)]
-        self.listings, self.table, self._found = Listings(), QTableView(tabKeyNavigation=False), label(muted=True)
+        self._dates = [
+            having(QDateEdit(QDate.currentDate()), calendarPopup=True, displayFormat="yyyy-MM-dd") for _ in range(2)
+        ]
+        self.listings, self.table, self._found = (
+            Listings(),
+            having(QTableView(), tabKeyNavigation=False),
+            label(muted=True),
+        )
         self.table.setModel(self.listings)
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.table.verticalHeader().hide()
@@ -138,8 +147,8 @@ class CaseList(Dialog):
             )
             == 0
         ):
+            self._window.analyser.cancel(lambda job: any(job.case.id == case.id for case in chosen))
             for case in chosen:
-                self._window.analyser.cancel(lambda job, gone=case.id: job.case.id == gone)  # type: ignore[misc]
                 self._store.delete(case.id)
                 if case.id == self._station.case.id:
                     self._station.new_case(practice=self._window.live.is_practice)

@@ -9,7 +9,7 @@ from leukostation.cases import edits
 from leukostation.cases.records import AgeUnit
 from leukostation.cases.typed_numbers import DoubtfulTotalError, parse_age, parse_total
 
-from ..widgets import Dialog, ask, label, row
+from ..widgets import Dialog, ask, having, label, row
 
 if TYPE_CHECKING:
     from ..window import Window
@@ -28,12 +28,13 @@ class DetailsDialog(Dialog):
         self.age_unit.setCurrentText(details.age_unit)
         self._total_shown = "" if details.total_wbc is None else f"{details.total_wbc * self._unit.factor:.7g}"
         self.total = QLineEdit(self._total_shown, placeholderText="From the analyser, for absolute counts")
-        self.includes_nrbc = QCheckBox(
-            "That total includes nucleated red cells: correct it", checked=details.wbc_includes_nrbc
+        self.includes_nrbc = having(
+            QCheckBox("That total includes nucleated red cells: correct it"), checked=details.wbc_includes_nrbc
         )
         self.target = QSpinBox(minimum=1, maximum=5000, singleStep=100, value=details.target)
         self.comment, self.notes = (
-            QPlainTextEdit(text, tabChangesFocus=True, maximumHeight=70) for text in (details.comment, details.notes)
+            having(QPlainTextEdit(text, tabChangesFocus=True), maximumHeight=70)
+            for text in (details.comment, details.notes)
         )
         form = QFormLayout()
         form.addRow("Specimen", label(details.specimen or "not given yet", bold=True))

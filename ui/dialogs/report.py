@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox
 
 from .. import exports
 from ..pdf import page_layout, paint_report
-from ..widgets import Dialog, button
+from ..widgets import Dialog, button, having
 
 if TYPE_CHECKING:
     from ..window import Window
@@ -18,7 +18,7 @@ class ReportDialog(Dialog):
         super().__init__(window, "Report")
         station = window.station
         self._case, self._store, self.shown = station.case, station.store, station.snapshot
-        self.version = QComboBox(accessibleName="Version")
+        self.version = having(QComboBox(), accessibleName="Version")
         if not self._case.locked:
             self.version.addItem("As it stands (preliminary)", None)
         for signature in reversed(self._case.signatures):

@@ -24,7 +24,7 @@ from leukostation.reporting.wording import plural
 from leukostation.sources.camera import list_cameras
 
 from ..menus import caption_of
-from ..widgets import Dialog, button, label, row
+from ..widgets import Dialog, button, having, label, row
 
 if TYPE_CHECKING:
     from ..window import Window
@@ -65,7 +65,7 @@ class SettingsDialog(Dialog):
         self._logo_view = label()
         self._show_logo(self._station.store.asset(laboratory.logo) or b"")
         self.paper = _choice({"A4": "A4", "Letter": "Letter"}, laboratory.paper)
-        self.smudge = QCheckBox("Count smudge cells as lymphocytes", checked=laboratory.smudge_as_lymphocytes)
+        self.smudge = having(QCheckBox("Count smudge cells as lymphocytes"), checked=laboratory.smudge_as_lymphocytes)
         self.grown = QSpinBox(
             minimum=101, maximum=300, value=laboratory.grown_above, suffix="% of the case's mean size"
         )
@@ -134,7 +134,7 @@ class SettingsDialog(Dialog):
         cameras = filter(None, [settings.camera, *(device.name for device in list_cameras())])
         self.camera = _choice({"None": ""} | {name: name for name in cameras}, settings.camera)
         self.theme = _choice({"As the system": "system", "Light": "light", "Dark": "dark"}, settings.theme)
-        self.sounds = QCheckBox("Sound for each new cell and at the target", checked=settings.sounds)
+        self.sounds = having(QCheckBox("Sound for each new cell and at the target"), checked=settings.sounds)
         form.addRow("Who is at the station", self.operator)
         form.addRow("Cells to count in a new case", self.target)
         form.addRow("Camera", self.camera)
@@ -145,7 +145,9 @@ class SettingsDialog(Dialog):
     def _keys(self, form: QFormLayout) -> None:
         # Letters only: a digit marks a barcode.
         letter = QRegularExpressionValidator(QRegularExpression(r"\p{L}"), self)
-        self.keys = {name: QLineEdit(self._settings.keys.get(name, ""), maximumWidth=44) for name in DEFAULT_KEYS}
+        self.keys = {
+            name: having(QLineEdit(self._settings.keys.get(name, "")), maximumWidth=44) for name in DEFAULT_KEYS
+        }
         for name, edit in self.keys.items():
             edit.setValidator(letter)
             form.addRow(caption_of(name), edit)

@@ -20,7 +20,7 @@ from leukostation.segmentation.shape import cut_out, usual_axis
 
 from ..images import as_image
 from ..theme import ACCENT
-from ..widgets import Dialog, label, table
+from ..widgets import Dialog, having, label, table
 
 if TYPE_CHECKING:
     from ..window import Window
@@ -48,7 +48,9 @@ class StepsDialog(Dialog):
         super().__init__(window, "Steps of the 2014 method")
         steps = otsu_steps(picture)
         shapes = steps.segmentation.shapes
-        self.pictures = QListWidget(viewMode=QListWidget.ViewMode.IconMode, iconSize=QSize(200, 140), spacing=6)
+        self.pictures = having(
+            QListWidget(), viewMode=QListWidget.ViewMode.IconMode, iconSize=QSize(200, 140), spacing=6
+        )
         self.pictures.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.pictures.setMovement(QListWidget.Movement.Static)
         shown = {name: scaled(_viewable(step), min(1, 400 / step.shape[1])) for name, step in steps.pictures.items()}

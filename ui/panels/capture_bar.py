@@ -10,15 +10,16 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from ..analyser import Analyser
 from ..live import Live
 from ..station import Station
-from ..theme import ACCENT, CAUTION, GOOD, MUTED, font
-from ..widgets import button, column, label, row
+from ..theme import ACCENT, CAUTION, GOOD, MUTED, filled, font
+from ..widgets import button, column, having, label, row
 
 
 class Gauges(QWidget):
     """The focus meter, beside a map of the stage's path. A lost track starts the map again."""
 
     def __init__(self, station: Station, live: Live) -> None:
-        super().__init__(toolTip="Focus (past the mark is sharp enough) and the path over the slide")
+        super().__init__()
+        having(self, toolTip="Focus (past the mark is sharp enough) and the path over the slide")
         self.setFixedSize(136, 54)
         self._live = live
         self._path: deque[QPointF] = deque(maxlen=3000)
@@ -71,7 +72,7 @@ class CaptureBar(QWidget):
         self.capture = button("Capture && Analyze", capture, "Space")
         self.capture.setFont(font(18, bold=True))
         self.capture.setStyleSheet(
-            f"QPushButton {{ background: {ACCENT.name()}; color: white; border: none; border-radius: 6px; padding: 0 10px; }}"
+            f"QPushButton {{ {filled(ACCENT)} border: none; }}"
             f"QPushButton:pressed, QPushButton:focus {{ background: {ACCENT.darker(130).name()}; }}"
         )
         self.scan = button(
@@ -98,8 +99,8 @@ class CaptureBar(QWidget):
         # One file has no progress to show but that it is being worked on.
         self._progress.setRange(0, analyser.files_total if analyser.files_total > 1 else 0)
         self._progress.setValue(analyser.files_done)
-        for widget in (self._progress, self.cancel):
-            widget.setVisible(analyser.files_total > 0)
+        for part in (self._progress, self.cancel):
+            part.setVisible(analyser.files_total > 0)
         captures = len(analyser.pending) - (analyser.files_total - analyser.files_done)
         self._waiting.setText(f"{captures} captures waiting")
         self._waiting.setVisible(captures > 2 and not live.scanning)

@@ -10,7 +10,7 @@ from leukostation.reporting import wording
 
 from ..station import Station
 from ..theme import CAUTION, GOOD, MUTED, PRACTICE, filled, font
-from ..widgets import ask, guarded, label, row
+from ..widgets import ask, guarded, having, label, row
 
 
 class CaseBar(QWidget):
@@ -19,7 +19,9 @@ class CaseBar(QWidget):
     def __init__(self, station: Station, *buttons: QWidget) -> None:
         super().__init__()
         self._station = station
-        self.specimen = QLineEdit(placeholderText="Specimen number", maxLength=80, accessibleName="Specimen number")
+        self.specimen = having(
+            QLineEdit(placeholderText="Specimen number", maxLength=80), accessibleName="Specimen number"
+        )
         self.specimen.setFont(font(16, bold=True))
         self.specimen.setFixedWidth(220)
         self.specimen.setToolTip("Type it, or scan the barcode at any time (F2)")
@@ -75,7 +77,7 @@ class CaseBar(QWidget):
         if case.locked or case.practice:
             station.new_case()
         elif case.details.specimen and number and (case.cells or case.details.patient_name or case.details.patient_id):
-            text = f"The open case is specimen {case.details.specimen}. Is {number} another slide, or was the number wrong?"
+            text = f"The open case is {case.details.specimen}. Is {number} another slide, or was the number wrong?"
             choice = ask(self, text, "Another slide: start a new case", "Correct this case's number")
             if choice is None:
                 return

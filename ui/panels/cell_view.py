@@ -11,11 +11,13 @@ from leukostation.imaging import decoded
 from ..images import as_image
 from ..station import Station
 from ..theme import CELL_COLOURS, STAGE, font
+from ..widgets import having
 
 
 class CellView(QWidget):
     def __init__(self, station: Station) -> None:
-        super().__init__(accessibleName="Selected cell")
+        super().__init__()
+        having(self, accessibleName="Selected cell")
         self.setMinimumHeight(160)
         self._station = station
         self._shown: tuple[tuple[str, int], QImage, QPolygonF] | None = None

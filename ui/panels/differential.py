@@ -12,18 +12,21 @@ from leukostation.reporting.differential import MAIN_LINES, PARTS
 
 from ..station import Station
 from ..theme import ALARM, CAUTION, CELL_COLOURS, filled
-from ..widgets import column, label, row
+from ..widgets import column, having, label, row
 
 _ORDER = [kind for line in MAIN_LINES for kind in (line, *PARTS.get(line, ()))]
 
 
 class DifferentialPanel(QWidget):
     def __init__(self, station: Station) -> None:
-        super().__init__(accessibleName="Differential")
+        super().__init__()
+        having(self, accessibleName="Differential")
         self._station = station
         self.total, self._target = label(pixels=26, bold=True), label(muted=True)
-        self._progress = QProgressBar(textVisible=False, maximumHeight=7)
-        self._grid = QGridLayout(horizontalSpacing=7, verticalSpacing=1)
+        self._progress = having(QProgressBar(textVisible=False), maximumHeight=7)
+        self._grid = QGridLayout()
+        self._grid.setHorizontalSpacing(9)
+        self._grid.setVerticalSpacing(1)
         self._grid.setColumnStretch(2, 1)
         # Colour, key, name, count, percent and absolute count of each line.
         self.lines: dict[Label | Stage, list[QLabel]] = {}

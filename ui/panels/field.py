@@ -59,7 +59,7 @@ class FieldPanel(QWidget):
         station.changed.connect(self._draw)
         station.selected.connect(self._follow_selection)
         live.source_changed.connect(self._start_case)
-        live.frame_arrived.connect(lambda: self.field_id is None and self._draw())
+        live.frame_arrived.connect(lambda: self._draw() if self.field_id is None else None)
         self._start_case()
 
     @property

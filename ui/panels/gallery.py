@@ -8,7 +8,7 @@ from leukostation.labels import LABELS, Label
 
 from ..station import Station
 from ..theme import CELL_COLOURS, MUTED, font, ink_on
-from ..widgets import guarded, tag
+from ..widgets import guarded, having, tag
 from .gallery_layout import ACROSS, GAP, HEADING, GalleryLayout
 from .gallery_painting import GalleryPainter, awaits_confirming
 
@@ -18,7 +18,8 @@ _SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.Contro
 
 class Gallery(QAbstractScrollArea):
     def __init__(self, station: Station) -> None:
-        super().__init__(accessibleName="Gallery", verticalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        super().__init__()
+        having(self, accessibleName="Gallery", verticalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setMinimumWidth(2 * ACROSS + 26)
         self.verticalScrollBar().setSingleStep(40)
         self._station, self._painter = station, GalleryPainter(station)

@@ -66,7 +66,7 @@ class GalleryPainter:
             painter.setPen(MUTED)
             painter.drawText(picture, Qt.AlignmentFlag.AlignCenter, "Tallied by eye")
         size = f"{station.result.size_percent[cell.id]:.0f}%" if cell.id in station.result.size_percent else ""
-        name = cell.stage.capitalize() if cell.stage not in (None, Stage.SEGMENTED) else cell.label.caption  # type: ignore[union-attr]
+        name = cell.stage.capitalize() if cell.stage not in (None, Stage.SEGMENTED) else cell.label.caption
         words = area.adjusted(4, CUT_OUT_SIDE, -4, 0)
         painter.setPen((palette.highlightedText() if selected else palette.text()).color())
         painter.drawText(words, _MIDDLE, painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, 82))

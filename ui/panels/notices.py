@@ -3,12 +3,13 @@
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from ..theme import ALARM, filled
-from ..widgets import Dialog, button, label, row
+from ..widgets import Dialog, button, having, label, row
 
 
 class Notices(QWidget):
     def __init__(self) -> None:
-        super().__init__(visible=False)
+        super().__init__()
+        having(self, visible=False)
         self.problems: dict[str, None] = {}
         self.text = label(wrap=True)
         self.text.setStyleSheet(filled(ALARM))

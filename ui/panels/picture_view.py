@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPai
 from PySide6.QtWidgets import QWidget
 
 from ..theme import CAUTION, STAGE, font
-from ..widgets import tag
+from ..widgets import having, tag
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,8 @@ class PictureView(QWidget):
     line_drawn = Signal(float)
 
     def __init__(self) -> None:
-        super().__init__(focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName="Field")
+        super().__init__()
+        having(self, focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName="Field")
         self.setMinimumSize(300, 170)
         self.image, self.extent = QImage(), QSizeF(1, 1)
         self.boxes: list[Box] = []

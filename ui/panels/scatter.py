@@ -13,11 +13,13 @@ from leukostation.labels import Label
 from ..analyser import Analyser
 from ..station import Station
 from ..theme import CELL_COLOURS, font
+from ..widgets import having
 
 
 class Scatter(QWidget):
     def __init__(self, station: Station, analyser: Analyser) -> None:
-        super().__init__(focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName="PCA plot")
+        super().__init__()
+        having(self, focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName="PCA plot")
         self.setMinimumSize(240, 130)
         self._station = station
         self.rotation: Array = cv2.Rodrigues(np.array([0.35, -0.45, 0.0]))[0]

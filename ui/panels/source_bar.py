@@ -1,5 +1,7 @@
 """Choosing where pictures come from."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QCameraPermission, Qt, QTimer
@@ -14,26 +16,30 @@ from leukostation.sources.watched import WatchedFolder
 from ..analyser import Analyser
 from ..live import Live
 from ..station import Station
-from ..widgets import button, guarded, row
+from ..widgets import button, guarded, having, row
 
 
 class SourceBar(QWidget):
     def __init__(self, station: Station, live: Live, analyser: Analyser) -> None:
         super().__init__()
         self._station, self._live, self._analyser = station, live, analyser
-        self._choice = QPushButton(focusPolicy=Qt.FocusPolicy.TabFocus, toolTip="Choose a camera or another source")
+        self._choice = having(
+            QPushButton(), focusPolicy=Qt.FocusPolicy.TabFocus, toolTip="Choose a camera or another source"
+        )
         self._choice.setMinimumWidth(120)
         self.menu = QMenu("&Source", self)
         self.menu.aboutToShow.connect(self._fill_menu)
         self._choice.setMenu(self.menu)
-        self._resolution = QComboBox(focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName="Resolution")
+        self._resolution = having(QComboBox(), focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName="Resolution")
         self._resolution.addItems(["Highest", *(f"{width} × {height}" for width, height in RESOLUTIONS)])
         self._resolution.activated.connect(lambda index: guarded(self, lambda: self._choose_resolution(index)))
         opener = button("Open…", self.choose_files, "Open pictures or a video (Ctrl+O), or drop them on the window")
         self.setLayout(row(self._choice, self._resolution, opener, grow=self._choice))
         live.source_changed.connect(self._draw)
         # A camera that gives no frames has only its state to show, and that changes by itself.
-        QTimer(self, interval=400, timeout=lambda: live.source and not live.frame and live.frame_arrived.emit()).start()
+        timer = QTimer(self, interval=400)
+        timer.timeout.connect(lambda: live.frame_arrived.emit() if live.source and not live.frame else None)
+        timer.start()
         self._draw()
 
     def _draw(self) -> None:
@@ -49,10 +55,12 @@ class SourceBar(QWidget):
         cameras = [device.name for device in list_cameras()]
         if not cameras:
             self.menu.addAction("No camera found: plug one in").setEnabled(False)
-        choices = {name.replace("&", "&&"): lambda name=name: self.use_camera(name) for name in cameras}
-        choices |= {"&Practice slide": self.use_practice, "&Watch a folder…": self.watch_folder, "&None": self.use_none}  # type: ignore[dict-item]
+        choices: dict[str, Callable[[], None]] = {
+            name.replace("&", "&&"): partial(self.use_camera, name) for name in cameras
+        }
+        choices |= {"&Practice slide": self.use_practice, "&Watch a folder…": self.watch_folder, "&None": self.use_none}
         for text, act in choices.items():
-            self.menu.addAction(text, lambda act=act: guarded(self, act))
+            self.menu.addAction(text, partial(guarded, self, act))
 
     def choose_camera(self) -> None:
         cameras = list_cameras()
