@@ -1,5 +1,6 @@
 """A picture in, cells out. The window, the command and the API all come through here."""
 
+import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -44,6 +45,7 @@ class Pipeline:
         verdicts = self.classifier.classify(picture, found.shapes, found.red_cell)
         findings = [Finding(*pair) for pair in zip(found.shapes, verdicts, strict=True)]
         findings = [_with_slivers_at_edge(f, found.red_cell) for f in findings if _is_worth_listing(f, found.red_cell)]
+        findings = [finding for finding in findings if not _is_torn_from_another(finding, findings)]
         focus = 0.0
         if found.red_cell:
             focus = sharpness(picture, found.red_cell)
@@ -69,3 +71,14 @@ def _with_slivers_at_edge(finding: Finding, red_cell: float | None) -> Finding:
     shape = finding.shape
     is_sliver = red_cell is not None and shape.frame_contact > 0.3 and shape.diameter < 0.95 * red_cell
     return replace(finding, shape=replace(shape, at_edge=True)) if is_sliver else finding
+
+
+def _is_torn_from_another(finding: Finding, findings: list[Finding]) -> bool:
+    """A tail of cytoplasm can be outlined apart from its cell, and then looks like a small smudge."""
+    piece = finding.shape
+    return finding.verdict.label in (Label.SMUDGE, Label.ARTEFACT) and any(
+        other.verdict.label.is_white_cell
+        and math.dist(other.shape.centre, piece.centre) < (other.shape.major_axis + piece.major_axis) / 2
+        and other.shape.area > 2 * piece.area
+        for other in findings
+    )

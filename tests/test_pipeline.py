@@ -7,9 +7,10 @@ import skimage.data
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leukostation import Label
+from leukostation import Label, StationError, segmentation
 from leukostation.evaluation.smears import read_smears
 from leukostation.imaging import scaled
+from leukostation.methods import SEGMENTERS
 from leukostation.scanning.quality import Hint
 from leukostation.sources.practice import drawn_cells, practice_field
 from tests.benchmarks.recognition import is_right, outcome_of
@@ -120,3 +121,10 @@ def test_a_poor_picture_gets_a_hint_and_its_cells_are_marked(pipeline, spoil, hi
 def test_real_cells_are_found_and_typed(pipeline):
     smears = [smear for smear in read_smears(ROOT, "val") if smear.lab in ("pbc", "raabin", "krd")][::25]
     assert np.mean([is_right(outcome_of(smear, pipeline)) for smear in smears]) > 0.9
+
+
+@pytest.mark.parametrize("segmenter", SEGMENTERS)
+def test_a_field_past_the_limit_of_cells_is_refused(segmenter, monkeypatch):
+    monkeypatch.setattr(segmentation, "MAX_CELLS", 2)
+    with pytest.raises(StationError, match="more than 2 cells"):
+        segmentation.load_segmenter(segmenter).segment(practice_field(0, 900))

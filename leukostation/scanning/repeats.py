@@ -16,7 +16,7 @@ SEARCH = 2
 REMEMBERED = 2000
 SHORTLIST = 5
 # Correlations that make two views one cell: by the pattern alone, and where the stage's track agrees.
-SURE, SURE_IN_PLACE = 0.72, 0.4
+SURE, SURE_IN_PLACE = 0.65, 0.42
 
 _RADII = np.hypot(*(np.indices((SIDE, SIDE)) - (SIDE - 1) / 2)) * SPAN_IN_RED_CELLS / SIDE
 

@@ -111,6 +111,17 @@ def beyond_frame(rng: Generator, size: int, nearest: float) -> Array:
     return np.rot90(beyond, int(rng.integers(4)))
 
 
+def with_platelet(rng: Generator, picture: Picture, centre: Point, red_cell: float) -> Picture:
+    """Lay a platelet on the red cell at `centre`, which then mimics a nucleated one."""
+    shade = np.zeros(picture.shape[:2], np.uint8)
+    middle = centre + rng.normal(0, 0.08 * red_cell, 2)
+    for spot in rng.normal(middle, 0.035 * red_cell, (5, 2)):
+        cv2.circle(shade, spot.round().astype(int).tolist(), round(rng.uniform(0.04, 0.13) * red_cell), 255, -1)
+    soft = cv2.GaussianBlur(shade, (0, 0), red_cell / 40)
+    density = np.float32(np.array([0.55, 1.0, 0.35]) * rng.uniform(0.8, 1.2, 3) * rng.uniform(0.5, 1.3) / 255)
+    return cv2.convertScaleAbs(picture * np.exp(soft[..., None] * -density))
+
+
 def with_dirt(rng: Generator, picture: Picture, centre: Point, diameter: float) -> Picture:
     """Add a fleck of dust, a fibre, a bubble or a patch of precipitated stain."""
     shade = np.zeros(picture.shape[:2], np.uint8)
@@ -130,4 +141,4 @@ def with_dirt(rng: Generator, picture: Picture, centre: Point, diameter: float) 
     soft = cv2.GaussianBlur(shade, (0, 0), 0.4 + log_uniform(rng, 0.004, 0.07) * diameter)
     stain = [0.8, 1.0, 0.5] if kind == 3 or rng.random() < 0.3 else [1.0, 1.0, 1.0]
     density = np.float32(stain * rng.uniform(0.85, 1.15, 3) * rng.uniform(0.8, 3) / 255)
-    return cv2.convertScaleAbs(picture * np.exp(-soft[..., None] * density))
+    return cv2.convertScaleAbs(picture * np.exp(soft[..., None] * -density))

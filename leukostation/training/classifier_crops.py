@@ -19,10 +19,11 @@ from leukostation.training.augment import (
     retoned,
     stain_transfer,
     with_dirt,
+    with_platelet,
 )
 from leukostation.training.specimens import Specimen
 
-FALSE_FIND_SHARE = 0.04
+FALSE_FIND_SHARE = 0.045
 # Small laboratories are shown more often than their size: they are most like a user's camera.
 LAB_WEIGHTS = {"bccd": 1.5, "krd": 1.5, "chula": 2, "pig": 0.6, "practice": 0.35}
 # A laboratory that labelled no blasts still teaches, this much, that its cells are not blasts.
@@ -92,7 +93,7 @@ class Crops:
         return standardised(crop)
 
     def _false_find(self, host: Specimen) -> tuple[Picture, float]:
-        """Red cells or dirt, away from every white cell."""
+        """Red cells, dirt or a platelet on a red cell, away from every white cell."""
         rng = self.rng
         if self.empty and (host.colours is None or rng.random() < 0.4):
             host = self.empty[rng.integers(len(self.empty))]
@@ -101,7 +102,13 @@ class Crops:
         spots = rng.uniform(0.1, 0.9, (6, 2)) * picture.shape[1::-1]
         clearance = [min((np.hypot(*(spot - c)) - d / 2 for c, d in host.cells), default=0) for spot in spots]
         centre = tuple(spots[np.argmax(clearance)])
-        if rng.random() < 0.65:
+        if (chance := rng.random()) < 0.3 and max(clearance) > red_cell * bool(host.cells) - 1:
+            patch = cv2.getRectSubPix(picture, (round(3 * red_cell),) * 2, centre)
+            reach = round(red_cell)
+            middle = cv2.GaussianBlur(patch[..., 1], (0, 0), red_cell / 3)[reach:-reach, reach:-reach]
+            centre, diameter = tuple(np.add(cv2.minMaxLoc(middle)[2], reach)), red_cell * rng.uniform(0.8, 1.1)
+            picture = with_platelet(rng, patch, centre, red_cell)
+        elif chance < 0.75:
             patch = cv2.getRectSubPix(picture, (round(2.4 * diameter),) * 2, centre)
             centre = (1.2 * diameter, 1.2 * diameter)
             picture = with_dirt(rng, patch, centre, diameter)

@@ -4,7 +4,6 @@ import cv2
 import numpy as np
 import pytest
 
-from leukostation import StationError
 from leukostation.segmentation.otsu import OtsuSegmenter, otsu_steps
 from leukostation.segmentation.shape import cut_out, usual_axis
 from leukostation.sources.practice import drawn_cells, practice_field
@@ -69,8 +68,3 @@ def test_each_cell_is_centred_on_black():
 @pytest.mark.parametrize("shade", [0, 128, 255])
 def test_a_blank_picture_has_no_cells(shade):
     assert otsu_steps(np.full((90, 120, 3), shade, np.uint8)).segmentation.shapes == ()
-
-
-def test_too_many_cells_are_refused():
-    with pytest.raises(StationError, match="2,000"):
-        found(np.tile(cv2.resize(blobs([(40, 40)]), (20, 20), interpolation=cv2.INTER_AREA), (46, 46, 1)))
