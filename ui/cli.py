@@ -81,9 +81,9 @@ def _parser() -> ArgumentParser:
 
 
 def _run(arguments: Sequence[str]) -> int:
-    if not arguments or (
-        arguments[0] not in _MODULES and not arguments[0].startswith("-") and os.path.exists(arguments[0])
-    ):
+    # A mistyped command gets the usage, not a window.
+    is_command = arguments and (arguments[0] in _MODULES or arguments[0].startswith("-"))
+    if not is_command and not (arguments and arguments[0].isalpha() and not os.path.exists(arguments[0])):
         from .app import run_window
 
         return run_window(arguments)

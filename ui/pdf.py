@@ -23,7 +23,7 @@ from leukostation.cases.pictures import patch_key
 from leukostation.cases.records import Snapshot
 from leukostation.networks import resource
 from leukostation.reporting.differential import differential
-from leukostation.reporting.document import page_footer, pictured_cells, report_html
+from leukostation.reporting.document import PICTURED, PICTURES_A_ROW, page_footer, pictured_cells, report_html
 from leukostation.saving import replacing
 
 from .images import tile
@@ -71,7 +71,13 @@ def paint_report(case: Snapshot, device: QPagedPaintDevice, pictures: Pictures) 
         images[case.laboratory.logo] = QImage.fromData(pictures(case.laboratory.logo) or b"")
     scale = device.width() / PAGE_WIDTH
     height = device.height() / scale - FOOTER_HEIGHT
-    body = _document(report_html(case, result), images, height)
+    # As many rows of pictures as fit on the one page; if not even one does, all of them on a page of their own.
+    for most in range(PICTURED, 0, -PICTURES_A_ROW):
+        body = _document(report_html(case, result, pictured_cells(case, result, most)), images, height)
+        if body.pageCount() == 1:
+            break
+    else:
+        body = _document(report_html(case, result, pictured_cells(case, result), on_new_page=True), images, height)
     with QPainter(device) as painter:
         for page in range(body.pageCount()):
             if page:

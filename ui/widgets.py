@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QPointF, QRectF, QStandardPaths, Qt, QTimer
-from PySide6.QtGui import QColor, QPainter, QPalette
+from PySide6.QtGui import QColor, QIcon, QPainter, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
     QDialog,
@@ -51,6 +51,13 @@ def label(text: str = "", *, pixels: int = 0, bold: bool = False, muted: bool = 
     return widget
 
 
+def side_by_side(*texts: str) -> str:
+    """Each text keeps its own direction, so that an Arabic name does not pull the number after it to its left."""
+    return "\N{LEFT-TO-RIGHT MARK}" + "  ·  ".join(
+        f"\N{FIRST STRONG ISOLATE}{text}\N{POP DIRECTIONAL ISOLATE}" for text in texts if text
+    )
+
+
 def button(text: str, act: Callable[[], object], tip: str = "") -> QPushButton:
     """A click leaves the keyboard where it was, so that the review keys go on working."""
     widget = having(QPushButton(text, autoDefault=False), toolTip=tip, focusPolicy=Qt.FocusPolicy.TabFocus)
@@ -85,6 +92,7 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> QTableWi
     widget.setHorizontalHeaderLabels(headings)
     widget.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
     widget.verticalHeader().hide()
+    widget.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
     for index, values in enumerate(rows):
         for place, value in enumerate(values):
             widget.setItem(index, place, QTableWidgetItem(str(value)))
@@ -116,6 +124,8 @@ class Dialog(QDialog):
         """With `accept`, a button of that name runs `apply`, and the dialog stays open if that fails."""
         kinds = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel if accept else kinds.Close)
+        for each in buttons.buttons():
+            each.setIcon(QIcon())
         if accept:
             buttons.button(kinds.Ok).setText(accept)
         buttons.accepted.connect(lambda: guarded(self, self.apply))

@@ -54,7 +54,9 @@ class Window(QMainWindow):
         sources = self.sources
         choices = {"Choose a camera": sources.choose_camera, "Open pictures": sources.choose_files}
         self.welcome = Welcome(choices | {"Try the practice slide": sources.use_practice})
-        self.in_context = having(QPushButton("Among red cells"), checkable=True, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.in_context = having(
+            QPushButton("Show among red cells"), checkable=True, focusPolicy=Qt.FocusPolicy.TabFocus
+        )
         self.menus = Menus(self)
         shortcuts = {"Details…": "details", "Sign…": "sign", "Report…": "report", "Cases…": "cases", "New case": "new"}
         self.case_bar = CaseBar(
@@ -73,7 +75,7 @@ class Window(QMainWindow):
         left.addWidget(_holder(self.sources, self._stage, self.capture_bar, grow=self._stage))
         left.addWidget(self.cell_view)
         left.setSizes([4200, 2200])
-        hint = label("Letter: relabel · Enter: confirm · Shift+Enter: whole group", pixels=11, muted=True)
+        hint = label("A letter relabels · Enter confirms · Shift+Enter: the group", pixels=11, muted=True)
         hint.setMinimumWidth(1)
         middle = _holder(row(hint, self.in_context, grow=hint), self.gallery, grow=self.gallery)
         panes = QSplitter(childrenCollapsible=False, handleWidth=8)
@@ -96,7 +98,7 @@ class Window(QMainWindow):
         self.analyser.added.connect(self._show_arrival)
         self.keyboard.barcode.connect(lambda number: guarded(self, lambda: self.case_bar.take_number(number)))
         self.case_bar.typing_done.connect(self.gallery.setFocus)
-        self.in_context.toggled.connect(lambda among: self.gallery.set_on_black(not among))
+        self.in_context.toggled.connect(self._show_in_context)
         self.gallery.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.gallery.customContextMenuRequested.connect(
             lambda point: self.menus.cell_menu.popup(self.gallery.mapToGlobal(point))
@@ -114,8 +116,12 @@ class Window(QMainWindow):
             self.run(lambda: self.sources.open(list(paths)))
         elif self.station.case.practice:
             self.sources.use_practice()
-        elif self.station.settings.camera:
-            self.run(lambda: self.sources.use_camera(self.station.settings.camera))
+        else:
+            self.sources.resume()
+
+    def _show_in_context(self, among_red_cells: bool) -> None:
+        self.gallery.set_on_black(not among_red_cells)
+        self.in_context.setText("Show cut-outs" if among_red_cells else "Show among red cells")
 
     def _choose_stage(self) -> None:
         self._stage.setCurrentWidget(self.field if self.live.source or self.station.case.fields else self.welcome)
@@ -124,7 +130,7 @@ class Window(QMainWindow):
         self.statusBar().clearMessage()
         # A real case is never shown beside the practice slide.
         if self.live.is_practice and not self.station.case.practice:
-            self.live.use(None)
+            self.sources.resume()
 
     def _show_arrival(self, _: object, added: Added) -> None:
         if not self.live.source and not self.station.reviewing:

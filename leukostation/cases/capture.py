@@ -93,4 +93,6 @@ def capture(shot: Shot, pipeline: Pipeline, scales: Scales, *, keep_field: bool 
         )
         for found in analysis.findings
     )
-    return Capture(field, sightings, stored_field(picture) if keep_field else b"", shot.practice)
+    return Capture(
+        field, sightings, stored_field(picture, has_cells=bool(sightings)) if keep_field else b"", shot.practice
+    )

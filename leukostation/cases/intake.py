@@ -52,7 +52,12 @@ def add_capture(case: Case, capture: Capture, *, only_if_better: bool = False, u
     if only_if_better and not is_better:
         return None
     change = Change({field.id: field}, {cell.id: cell for cell in cells})
-    case.edit(f"Added field {field.id} with {len(cells)} cells", change, pictures, undoable=undoable)
+    case.edit(
+        f"Added field {field.id} from {field.source}; cells: {', '.join(str(c.id) for c in cells) or 'none'}",
+        change,
+        pictures,
+        undoable=undoable,
+    )
     if twins is None:
         case.first_field_with[field.digest] = field.id
     for cell, sighting in zip(cells, capture.sightings, strict=True):
@@ -67,6 +72,10 @@ def _counts(case: Case, cell: Cell) -> bool:
 def _improves(case: Case, field: Field, cell: Cell, counted: list[Cell]) -> bool:
     if cell.shape is None or cell.shape.at_edge:
         return False
+    # After the track was lost, only a kept field can show in the live view that its cells are counted.
+    tracks = {place.track for old in counted if old.field and (place := case.fields[old.field].place)}
+    if field.place and field.place.track not in tracks:
+        return True
     contact = cell.shape.frame_contact
     return all(
         field.focus > 1.05 * case.fields[old.field].focus or contact + 0.1 < old.shape.frame_contact

@@ -5,7 +5,8 @@ from leukostation.imaging import Picture, crop_square, encoded, scaled, square_a
 from leukostation.segmentation.shape import Shape, transformed
 
 FIELD_SIDE = 1440
-FIELD_BYTES = 100_000
+# So that a case of 100 cells stays under 25 MB, though as many fields again hold none.
+FIELD_BYTES, EMPTY_FIELD_BYTES = 100_000, 50_000
 PATCH_SIDE = 448
 PATCH_IN_RED_CELLS = 5
 
@@ -22,12 +23,13 @@ def pattern_key(cell: int) -> str:
     return f"pattern/{cell}"
 
 
-def stored_field(picture: Picture) -> bytes:
+def stored_field(picture: Picture, *, has_cells: bool) -> bytes:
+    most = FIELD_BYTES if has_cells else EMPTY_FIELD_BYTES
     small = scaled(picture, min(1.0, FIELD_SIDE / max(picture.shape[:2])))
     for quality in (80, 60, 45):
-        if len(data := encoded(small, quality)) <= FIELD_BYTES:
+        if len(data := encoded(small, quality)) <= most:
             return data
-    return encoded(scaled(small, 0.97 * (FIELD_BYTES / len(data)) ** 0.5), 45)
+    return encoded(scaled(small, 0.97 * (most / len(data)) ** 0.5), 45)
 
 
 def patch_span(shape: Shape, scale: float) -> float:

@@ -34,6 +34,7 @@ class Settings:
     theme: Literal["system", "light", "dark"] = "system"
     keys: Mapping[str, str] = field(default_factory=DEFAULT_KEYS.copy)
     camera: str = ""
+    watched_folder: str = ""
     # By camera name; absent means the highest.
     resolutions: Mapping[str, tuple[int, int]] = field(default_factory=dict)
     # Micrometres a pixel, by `calibration_key`.

@@ -40,11 +40,11 @@ def _joined(parts: Iterable[Template]) -> Markup:
     return Markup("".join(map(markup, parts)))
 
 
-def pictured_cells(case: Snapshot, result: Differential) -> list[Cell]:
+def pictured_cells(case: Snapshot, result: Differential, most: int = PICTURED) -> list[Cell]:
     """Abnormal cells, most serious first; each kind gets its turn before the room runs out."""
     counted = [cell for cell in case.cells.values() if cell.shape and result.standing[cell.id] is Standing.COUNTED]
     ranked = [(turn, cell) for label in ABNORMAL for turn, cell in enumerate(c for c in counted if c.label is label)]
-    chosen = [cell for _, cell in sorted(ranked, key=lambda pair: pair[0])[:PICTURED]]
+    chosen = [cell for _, cell in sorted(ranked, key=lambda pair: pair[0])[:most]]
     return sorted(chosen, key=lambda cell: ABNORMAL.index(cell.label))
 
 
@@ -58,7 +58,7 @@ def page_footer(case: Snapshot, page: int, pages: int) -> Markup:
     )
 
 
-def report_html(case: Snapshot, result: Differential) -> Markup:
+def report_html(case: Snapshot, result: Differential, pictured: list[Cell], *, on_new_page: bool = False) -> Markup:
     """The flags, the figures and the signature come before anything of unlimited length."""
     flags = _joined(t'<p class="flag">▲ {flag}</p>' for flag in wording.flags(case, result))
     comment = case.details.comment
@@ -70,8 +70,8 @@ def report_html(case: Snapshot, result: Differential) -> Markup:
             _table(case, result),
             _signature(case, result),
             t'<p class="section">Comment</p><p class="typed">{comment}</p>' if comment else t"",
-            _pictures(case, result),
             _method(case, result),
+            _pictures(pictured, on_new_page),
         ]
     )
 
@@ -127,7 +127,7 @@ def _table(case: Snapshot, result: Differential) -> Template:
             wording.interval(line.interval),
             concentration(line.absolute, unit),
         )
-        name = "\N{EM SPACE}" * bool(line.part_of) + wording.line_name(line)
+        name = "\N{NO-BREAK SPACE}" * 4 * bool(line.part_of) + wording.line_name(line)
         return row(style, name, *figures, line.mark, wording.reference(line.reference, unit))
 
     rows = _joined(
@@ -138,7 +138,7 @@ def _table(case: Snapshot, result: Differential) -> Template:
         ]
     )
     notes = _joined(t'<p class="note">{note}</p>' for note in _notes(case, result))
-    return t'<table width="100%" cellspacing="0" cellpadding="3" class="figures">{rows}</table>{notes}'
+    return t'<table width="100%" cellspacing="0" cellpadding="2" class="figures">{rows}</table>{notes}'
 
 
 def _notes(case: Snapshot, result: Differential) -> list[str]:
@@ -164,14 +164,16 @@ def _signature(case: Snapshot, result: Differential) -> Template:
     return t'<p class="signature">' + signed + (amended if signature.version > 1 else t"") + t"</p>"
 
 
-def _pictures(case: Snapshot, result: Differential) -> Template:
+def _pictures(pictured: list[Cell], on_new_page: bool) -> Template:
     cells = [
         t"""<td class="small" align="center" width="92"><img src="{patch_key(cell.id)}" width="86" height="86"><br>
         {cell.stage.capitalize() if cell.stage else cell.label.caption}</td>"""
-        for cell in pictured_cells(case, result)
+        for cell in pictured
     ]
     rows = _joined(t"<tr>{_joined(row)}</tr>" for row in batched(cells, PICTURES_A_ROW, strict=False))
-    return t'<p class="section">Abnormal cells (examples, at one scale)</p><table>{rows}</table>' if cells else t""
+    style = "page-break-before: always" * on_new_page
+    heading = t'<p class="section" style="{style}">Abnormal cells (examples, at one scale)</p>'
+    return heading + t"<table>{rows}</table>" if cells else t""
 
 
 def _method(case: Snapshot, result: Differential) -> Template:

@@ -34,6 +34,7 @@ class Scanner:
         self.red_cell: float | None = None
         # What was wrong with the last capture, which only its analysis could tell.
         self.last_hints: tuple[Hint, ...] = ()
+        self.has_counted = False
         self._red_cells: deque[float] = deque(maxlen=5)
         self._tracker = Tracker()
         self._last: Glimpse | None = None
@@ -43,6 +44,7 @@ class Scanner:
     def learn(self, red_cell: float | None, hints: tuple[Hint, ...]) -> None:
         """From a capture's analysis, in any thread: focus is judged against the size of the red cells."""
         self.last_hints = hints
+        self.has_counted |= not hints
         if red_cell:
             # The median, so that one badly measured field does not move the limit of focus.
             self._red_cells.append(red_cell)

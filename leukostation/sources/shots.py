@@ -43,14 +43,14 @@ def shots_in(path: Path, source: str) -> Iterator[Shot | Failure]:
 
 
 def _scanned(path: Path, source: str) -> Iterator[Shot]:
-    scanner, kept = Scanner(), False
+    scanner = Scanner()
     for number, frame in enumerate(read_ahead(read_frames(path))):
         glimpse = scanner.look(frame)
         if glimpse.worth_capturing:
-            kept = True
             yield Shot(frame, source, scanner=scanner, frame=number, place=glimpse.place)
-    if not kept:
-        raise StationError("the video never shows a still, sharp and well-lit field")
+    if not scanner.has_counted:
+        hints = "".join(f" ({hint.caption.lower()})" for hint in scanner.last_hints)
+        raise StationError(f"the video never shows a still, sharp and well-lit field of a smear{hints}")
 
 
 def read_ahead[Item](items: Iterable[Item]) -> Iterator[Item]:

@@ -22,7 +22,8 @@ def test_details_stay_text_and_a_doubtful_total_is_asked_about(window, asked):
     asked.answers.append("7.5 ")
     details.apply()
     assert window.station.case.details.total_wbc == 7.5
-    assert (window.case_bar.patient.text(), window.case_bar.patient.textFormat().name) == ("<b>Zoë</b>", "PlainText")
+    assert "<b>Zoë</b>" in window.case_bar.patient.text()
+    assert window.case_bar.patient.textFormat().name == "PlainText"
 
 
 def test_an_unreviewed_case_cannot_be_signed(window, captures, asked):

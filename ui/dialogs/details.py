@@ -21,7 +21,8 @@ class DetailsDialog(Dialog):
         self._station, self._case = window.station, window.station.case
         details, self._unit = self._case.details, window.station.snapshot.laboratory.unit
         self.name, self.patient_id, self.operator = (
-            QLineEdit(text, maxLength=120) for text in (details.patient_name, details.patient_id, details.operator)
+            QLineEdit(text, maxLength=120)
+            for text in (details.patient_name, details.patient_id, details.operator or self._station.settings.operator)
         )
         self.age, self.age_unit = QLineEdit("" if details.age is None else f"{details.age:g}"), QComboBox()
         self.age_unit.addItems(get_args(AgeUnit.__value__))

@@ -8,7 +8,7 @@ from leukostation.errors import StationError
 from leukostation.reporting import wording
 
 from ..theme import CAUTION, filled
-from ..widgets import Dialog, label
+from ..widgets import Dialog, label, side_by_side
 
 if TYPE_CHECKING:
     from ..window import Window
@@ -22,9 +22,7 @@ class SignDialog(Dialog):
         self._check()
         super().__init__(window, "Sign the case")
         case, result, self._revision = station.snapshot, station.result, station.case.revision
-        who = " · ".join(
-            filter(None, (case.details.specimen or "Practice", case.details.patient_name, case.details.patient_id))
-        )
+        who = side_by_side(case.details.specimen or "Practice", case.details.patient_name, case.details.patient_id)
         figures = [
             f"{wording.line_name(line)} {wording.figure(line.percent)}%"
             for line in result.lines

@@ -10,7 +10,7 @@ from leukostation.reporting import wording
 
 from ..station import Station
 from ..theme import CAUTION, GOOD, MUTED, PRACTICE, filled, font
-from ..widgets import ask, guarded, having, label, row
+from ..widgets import ask, guarded, having, label, row, side_by_side
 
 
 class CaseBar(QWidget):
@@ -46,7 +46,7 @@ class CaseBar(QWidget):
         # Cells may arrive while the number is being typed.
         if not self.specimen.isModified():
             self._show_number()
-        self.patient.setText("  ·  ".join(filter(None, (details.patient_name, details.patient_id, wording.age(case)))))
+        self.patient.setText(side_by_side(details.patient_name, details.patient_id, wording.age(case)))
         self.state.setText(wording.status(case) + " · signed and locked" * bool(case.signature))
         style = filled(PRACTICE if case.practice else GOOD if case.signature else CAUTION if case.amendment else MUTED)
         if style != self.state.styleSheet():

@@ -92,8 +92,15 @@ class CellView(QWidget):
         _, image, polygon = self._shown
         painter.save()
         painter.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing)
-        painter.translate(area.topLeft())
-        painter.scale(area.width() / image.width(), area.width() / image.width())
+        # The patch's middle: the cell, and the red cells that touch it.
+        extent = polygon.boundingRect()
+        scale = area.width() / min(
+            max(0.66 * image.width(), 1.3 * extent.width(), 1.3 * extent.height()), image.width()
+        )
+        painter.setClipRect(area)
+        painter.translate(area.center())
+        painter.scale(scale, scale)
+        painter.translate(-image.width() / 2, -image.height() / 2)
         painter.drawImage(0, 0, image)
         # Thin and dotted, so that the cell's own edge can be judged.
         painter.setPen(QPen(QColor(0, 0, 0, 130), 0, Qt.PenStyle.DotLine))

@@ -113,8 +113,7 @@ class FieldPanel(QWidget):
         else:
             self._draw()
 
-    def _box(self, cell: Cell, shift: QPointF, *, live: bool = False) -> Box:
-        assert cell.shape
+    def _box(self, cell: Cell, rect: QRectF, *, live: bool = False) -> Box:
         station = self._station
         standing = station.case.standing[cell.id]
         text = f"{cell.label.caption} {station.result.size_percent.get(cell.id, 100):.0f}%" + f" ×{cell.count}" * (
@@ -122,7 +121,6 @@ class FieldPanel(QWidget):
         )
         text = NOT_COUNTED.get(standing) or ("? " if cell.id in station.case.doubtful else "✓ " * live) + text
         colour = MUTED if standing in NOT_COUNTED else CELL_COLOURS[cell.label]
-        rect = QRectF(*cell.shape.box).translated(shift)
         return Box(cell.id, rect, text, colour, standing in NOT_COUNTED, cell.id in station.selection)
 
     def _draw(self) -> None:
@@ -144,7 +142,7 @@ class FieldPanel(QWidget):
         case = self._station.case
         if self._image[0] != field.id:
             self._image = field.id, QImage.fromData(case.picture(field_key(field.id)) or b"")
-        boxes = [self._box(cell, QPointF()) for cell in case.cells.values() if cell.field == field.id]
+        boxes = [self._box(c, QRectF(*c.shape.box)) for c in case.cells.values() if c.field == field.id and c.shape]
         faults = ["Excluded from the count"] if field.excluded else [hint.caption for hint in field.hints]
         self.view.show_picture(self._image[1], field.width, field.height, boxes, self.tool or " · ".join(faults))
         self._title.setText(f"Field {list(case.fields).index(field.id) + 1} of {len(case.fields)} · {field.source}")
@@ -159,7 +157,13 @@ class FieldPanel(QWidget):
             and place.track == here.track
             and max(abs(place.x - here.x), abs(place.y - here.y)) < 2 * width
         }
-        boxes = [self._box(cell, near[cell.field], live=True) for cell in case.counted if cell.field in near]
+        counted = {cell.identity: cell for cell in case.counted}
+        in_sight = {
+            cell.identity: QRectF(*cell.shape.box).translated(near[cell.field])
+            for cell in case.cells.values()
+            if cell.field in near and cell.shape and not cell.shape.at_edge and cell.identity in counted
+        }
+        boxes = [self._box(counted[identity], rect, live=True) for identity, rect in in_sight.items()]
         boxes = [box for box in boxes if box.rect.intersects(QRectF(0, 0, width, height))]
         # Blur while the stage moves is no fault; focus is shown by the meter, not by a stale capture.
         hints = frame.glimpse.hints if frame.glimpse.still else ()

@@ -91,7 +91,7 @@ class SourceBar(QWidget):
     def _open_camera(self, name: str) -> None:
         self._live.use(None)
         self._live.use(Camera(name, self._station.settings.resolutions.get(name)))
-        self._station.configure(camera=name)
+        self._station.configure(camera=name, watched_folder="")
 
     def _choose_resolution(self, index: int) -> None:
         settings = self._station.settings
@@ -99,16 +99,29 @@ class SourceBar(QWidget):
         self._station.configure(resolutions=others | ({settings.camera: RESOLUTIONS[index - 1]} if index else {}))
         self._open_camera(settings.camera)
 
+    def resume(self) -> None:
+        """Back to the real source that was used last."""
+        settings = self._station.settings
+        self._live.use(None)
+        try:
+            if settings.watched_folder:
+                self._live.use(WatchedFolder(Path(settings.watched_folder)))
+            elif settings.camera:
+                self.use_camera(settings.camera)
+        except StationError as error:
+            self._station.warned.emit(str(error))
+
     def use_practice(self) -> None:
         self._live.use(PracticeSlide())
 
     def use_none(self) -> None:
         self._live.use(None)
-        self._station.configure(camera="")
+        self._station.configure(camera="", watched_folder="")
 
     def watch_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "The folder into which the camera's program saves"):
             self._live.use(WatchedFolder(Path(folder)))
+            self._station.configure(watched_folder=folder)
 
     def choose_files(self) -> None:
         kinds = " ".join(f"*{suffix}" for suffix in (*PICTURE_SUFFIXES, *VIDEO_SUFFIXES))
