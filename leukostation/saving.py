@@ -2,9 +2,9 @@
 
 import os
 import re
-import tempfile
+import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from leukostation.errors import StationError
@@ -13,15 +13,18 @@ from leukostation.errors import StationError
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a path to write; the file takes the place of `path` only once all of it is on the disk."""
+    # Beside the file, not in a temporary folder, whose owner-only rights it would keep on Windows.
+    draft = path.parent / f".saving-{uuid.uuid4().hex[:8]}{path.suffix}"
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
-            draft = Path(folder) / f"draft{path.suffix}"
-            yield draft
-            with draft.open("r+b") as written:
-                os.fsync(written.fileno())
-            draft.replace(path)
+        yield draft
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())
+        draft.replace(path)
     except OSError as error:
         raise StationError(f"{path} cannot be written: {error.strerror or error}") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
 
 
 def check_writable(path: Path) -> None:

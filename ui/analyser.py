@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from queue import PriorityQueue, ShutDown
@@ -31,7 +31,7 @@ class Job:
     shots: Iterator[Shot | Failure]
     path: Path | None = None
     is_scan: bool = False
-    cancelled: bool = False
+    cancelled: threading.Event = field(default_factory=threading.Event)
 
 
 class Analyser(QObject):
@@ -67,9 +67,9 @@ class Analyser(QObject):
         for name, fault in expanded(paths):
             path = Path(name)
             self.files_total += 1
-            self._submit(
-                Job(case, loader, iter([Failure(path.name, fault)]) if fault else shots_in(path, path.name), path)
-            )
+            stop = threading.Event()
+            shots = iter([Failure(path.name, fault)]) if fault else shots_in(path, path.name, stop)
+            self._submit(Job(case, loader, shots, path, cancelled=stop))
         self.progressed.emit()
 
     def _loader(self, case: Case) -> Callable[[], Pipeline]:
@@ -85,7 +85,7 @@ class Analyser(QObject):
 
     def cancel(self, which: Callable[[Job], bool] = lambda job: job.path is not None) -> None:
         for job in [job for job in self.pending if which(job)]:
-            job.cancelled = True
+            job.cancelled.set()
             self._finish(job)
         self.progressed.emit()
 
@@ -114,7 +114,7 @@ class Analyser(QObject):
             self._deliver(job, None, None)
 
     def _analyse(self, job: Job) -> None:
-        while not job.cancelled and (shot := next(job.shots, None)):
+        while not job.cancelled.is_set() and (shot := next(job.shots, None)):
             if isinstance(shot, Shot) and job.path:
                 key = calibration_key("", shot.picture.shape[1], shot.picture.shape[0])
                 shot = replace(shot, micrometres_a_pixel=self._station.settings.calibrations.get(key))
@@ -123,7 +123,7 @@ class Analyser(QObject):
                 self._deliver(job, shot, outcome)
 
     def _deliver(self, job: Job, shot: Shot | Failure | None, outcome: Capture | Failure | Exception | None) -> None:
-        if not job.cancelled:
+        if not job.cancelled.is_set():
             self._room.acquire()
             self._delivered.emit(job, shot, outcome)
 
@@ -136,7 +136,7 @@ class Analyser(QObject):
     def _receive(self, job: Job, shot: Shot, outcome: Capture | Failure | Exception | None) -> None:
         self._room.release()
         match outcome:
-            case _ if job.cancelled:
+            case _ if job.cancelled.is_set():
                 pass
             case None:
                 self._finish(job)

@@ -2,12 +2,12 @@
 
 import threading
 from dataclasses import dataclass
-from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage
 
 from leukostation.cases.case import Case
+from leukostation.cases.intake import Added
 from leukostation.cases.settings import calibration_key
 from leukostation.errors import StationError
 from leukostation.imaging import Picture, scaled
@@ -55,6 +55,7 @@ class Live(QObject):
         self._looked.connect(self._show)
         self._chose.connect(self._capture_scanned)
         analyser.failed.connect(self._retry_later)
+        analyser.added.connect(self._learn_from_capture)
         # A scan never runs on into the next patient's case.
         station.switched.connect(lambda: self.set_scanning(False))
         station.switched.connect(self._hand_over_folder)
@@ -148,6 +149,17 @@ class Live(QObject):
                 Shot(frame.picture, self.source.name, self.is_practice, scanner, None, place, calibration), case
             )
 
+    def _learn_from_capture(self, shot: Shot, added: Added) -> None:
+        """A manual capture, too, tells the focus meter how large the red cells are."""
+        if self.source and shot.source == self.source.name and not shot.scanner and added.field.red_cell:
+            self.scanner.learn(added.field.scale, ())
+
+    @property
+    def is_receiving(self) -> bool:
+        """Whether a picture is on its way into the watched folder."""
+        self._poll_folder()
+        return bool(self.watched and self.watched.is_receiving)
+
     def _hand_over_folder(self) -> None:
         """Pictures that appeared since the last look belong to the case that was open then."""
         self._poll_folder()
@@ -164,6 +176,6 @@ class Live(QObject):
         for path, owner in ready:
             self._analyser.add_files([path], owner or self._station.case_for(practice=False))
 
-    def _retry_later(self, job: Job, _: Failure) -> None:
-        if self.watched and job.path and job.path.parent == Path(self.watched.folder):
+    def _retry_later(self, job: Job, failure: Failure) -> None:
+        if self.watched and job.path and job.path.parent == self.watched.folder and "cut short" in failure.cause:
             self.watched.unfinished(job.path, job.case)

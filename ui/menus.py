@@ -88,7 +88,7 @@ class Menus:
 
     def _case_menu(self, menu: QMenu) -> None:
         window, station, add = self._window, self._station, self._add
-        add(menu, "new", "&New case", lambda: station.new_case(practice=window.live.is_practice), "Ctrl+N")
+        add(menu, "new", "&New case", window.new_case, "Ctrl+N")
         add(menu, "number", "Type the specimen n&umber", lambda: window.case_bar.start_typing(), "F2")
         add(menu, "details", "&Details…", self._dialog("details", "DetailsDialog"), "Ctrl+D")
         add(menu, "cases", "Case &list…", self._dialog("case_list", "CaseList"), "Ctrl+L")
@@ -148,7 +148,13 @@ class Menus:
                 station.case.standing[id_] in (Standing.REPEAT, Standing.AT_EDGE) for id_ in station.selection
             )
 
-        add(menu, "undo", "&Undo", station.undo, "Ctrl+Z")
+        add(
+            menu,
+            "undo",
+            "&Undo",
+            lambda: station.undo(past_arrivals=window.live.scanning or window.analyser.files_total > 0),
+            "Ctrl+Z",
+        )
         add(menu, "redo", "&Redo", lambda: station.undo(redo=True), "Ctrl+Y|Ctrl+Shift+Z")
         menu.addSeparator()
         add(menu, "confirm", "&Confirm\tEnter", station.confirm_selected, when=selected)

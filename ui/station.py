@@ -42,6 +42,7 @@ class Station(QObject):
             self.case = self._opened(self.settings.open_case)
         except StationError:
             self.case = self._blank(practice=False)
+            self._remember_case()
         self._calculate()
 
     def _blank(self, *, practice: bool) -> Case:
@@ -71,8 +72,11 @@ class Station(QObject):
         self.switched.emit()
         self.changed.emit()
         self.select_first_to_review()
+        self._remember_case()
+
+    def _remember_case(self) -> None:
         try:
-            self.settings = replace(self.settings, open_case=case.id)
+            self.settings = replace(self.settings, open_case=self.case.id)
             self.store.save_settings(self.settings)
         except StationError as error:
             self.warned.emit(str(error))
@@ -139,7 +143,8 @@ class Station(QObject):
         return self.case.cells[self.selection[-1]] if self.selection else None
 
     def select(self, ids: Sequence[int], *, by_user: bool = True) -> None:
-        self.about_to_move.emit()
+        if by_user:
+            self.about_to_move.emit()
         self.selection, self.reviewing = list(ids), by_user and bool(ids)
         self.selected.emit()
 
@@ -172,9 +177,9 @@ class Station(QObject):
         elif self.case.why_not_signable() is None:
             self.told.emit("Every cell is reviewed. Ctrl+S signs the case.")
 
-    def undo(self, *, redo: bool = False) -> None:
+    def undo(self, *, redo: bool = False, past_arrivals: bool = False) -> None:
         before = dict(self.case.cells)
-        if what := self.edit(Case.redo if redo else Case.undo):
+        if what := self.edit(Case.redo) if redo else self.edit(Case.undo, past_arrivals=past_arrivals):
             self.told.emit(f"{'Redid' if redo else 'Undid'}: {what}")
             if touched := [id_ for id_, cell in self.case.cells.items() if before.get(id_) is not cell]:
                 self.select(touched[:1])

@@ -1,8 +1,9 @@
 """The main window: it places the panels and passes on keys and drops."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QPushButton, QSplitter, QStackedWidget, QWidget
 
@@ -44,15 +45,15 @@ class Window(QMainWindow):
         self.live = Live(station, self.analyser)
         self.counter = Counter(station, self.live, self.analyser)
         self.keyboard = Keyboard(station, lambda act: guarded(self, act))
-        self.notices, self.sources = Notices(), SourceBar(station, self.live, self.analyser)
+        self.notices, self.sources = Notices(), SourceBar(station, self.live, self.analyser, self.trigger)
         self.field, self.gallery = FieldPanel(station, self.live), Gallery(station)
         self.capture_bar, self.cell_view = (
-            CaptureBar(station, self.live, self.analyser, self.capture),
+            CaptureBar(station, self.live, self.analyser, self.trigger),
             CellView(station),
         )
         self.differential, self.scatter = DifferentialPanel(station), Scatter(station, self.analyser)
         sources = self.sources
-        choices = {"Choose a camera": sources.choose_camera, "Open pictures": sources.choose_files}
+        choices = {"Choose a camera": sources.choose_camera, "Open pictures": lambda: self.trigger("open")}
         self.welcome = Welcome(choices | {"Try the practice slide": sources.use_practice})
         self.in_context = having(
             QPushButton("Show among red cells"), checkable=True, focusPolicy=Qt.FocusPolicy.TabFocus
@@ -60,7 +61,7 @@ class Window(QMainWindow):
         self.menus = Menus(self)
         shortcuts = {"Details…": "details", "Sign…": "sign", "Report…": "report", "Cases…": "cases", "New case": "new"}
         self.case_bar = CaseBar(
-            station, *(button(text, self.menus.named[name].trigger) for text, name in shortcuts.items())
+            station, *(button(text, partial(self.trigger, name)) for text, name in shortcuts.items())
         )
         self._lay_out()
         self._connect()
@@ -96,6 +97,7 @@ class Window(QMainWindow):
         station.settings_changed.connect(lambda: apply_theme(station.settings.theme))
         self.analyser.failed.connect(lambda _, failure: self.notices.add(f"{failure.source}: {failure.cause}"))
         self.analyser.added.connect(self._show_arrival)
+        self.live.source_changed.connect(lambda: self.gallery.setFocus() if self.live.is_practice else None)
         self.keyboard.barcode.connect(lambda number: guarded(self, lambda: self.case_bar.take_number(number)))
         self.case_bar.typing_done.connect(self.gallery.setFocus)
         self.in_context.toggled.connect(self._show_in_context)
@@ -118,6 +120,7 @@ class Window(QMainWindow):
             self.sources.use_practice()
         else:
             self.sources.resume()
+            self._await_number()
 
     def _show_in_context(self, among_red_cells: bool) -> None:
         self.gallery.set_on_black(not among_red_cells)
@@ -133,12 +136,28 @@ class Window(QMainWindow):
             self.sources.resume()
 
     def _show_arrival(self, _: object, added: Added) -> None:
+        if self.case_bar.specimen.hasFocus() and not self.case_bar.specimen.text():
+            self.gallery.setFocus()
         if not self.live.source and not self.station.reviewing:
             self.field.show_field(added.field.id)
 
     def run(self, act: Callable[[], object]) -> None:
+        """Keys and a specimen number that are still on their way take effect first."""
         self.keyboard.flush()
-        guarded(self, act)
+        if self.case_bar.settle():
+            guarded(self, act)
+
+    def trigger(self, command: str) -> None:
+        self.menus.named[command].trigger()
+
+    def new_case(self) -> None:
+        self.station.new_case(practice=self.live.is_practice)
+        self._await_number()
+
+    def _await_number(self) -> None:
+        """What is typed next is most likely the specimen number, whose letters must not tally cells."""
+        if not (self.station.case.revision or self.station.case.practice):
+            self.case_bar.start_typing()
 
     def capture(self) -> None:
         if self.live.source:
@@ -156,6 +175,13 @@ class Window(QMainWindow):
                 "There is nothing to capture yet. Choose a camera, open pictures, or try the practice slide."
             )
 
+    def event(self, event: QEvent) -> bool:
+        # A space inside a barcode is not the space bar.
+        if event.type() is QEvent.Type.ShortcutOverride and self.keyboard.is_barcode:
+            event.accept()
+            return True
+        return super().event(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.case_bar.specimen.hasFocus() or not self.keyboard.press(event):
             self.gallery.keyPressEvent(event)
@@ -169,8 +195,9 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.keyboard.flush()
+        self.case_bar.settle()
         waiting = f"{len(self.analyser.pending)} pictures are still waiting to be analysed."
-        if event.spontaneous() and self.analyser.pending and ask(self, waiting, "Quit without them") is None:
+        if self.analyser.pending and ask(self, waiting, "Quit without them") is None:
             event.ignore()
             return
         self.live.use(None)

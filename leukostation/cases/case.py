@@ -22,6 +22,9 @@ from leukostation.cases.standing import Standing, doubtful, standings
 from leukostation.errors import StationError
 from leukostation.scanning.repeats import Memory
 
+# What was done, and the change that reverses it.
+type Step = tuple[str, Change]
+
 
 @dataclass(frozen=True, slots=True)
 class Commit:
@@ -56,8 +59,8 @@ class Case:
         self.scales = Scales()
         self.memory: Memory | None = None
         self.first_field_with: dict[str, int] = {}
-        self._undo: list[tuple[str, Change]] = []
-        self._redo: list[tuple[str, Change]] = []
+        self._undo: list[Step] = []
+        self._redo: list[Step] = []
 
     def new_id(self) -> int:
         """Ids are never used twice: an earlier signed version may still point at a removed cell's picture."""
@@ -98,31 +101,42 @@ class Case:
         self, what: str, change: Change, pictures: Mapping[str, bytes] | None = None, *, undoable: bool = True
     ) -> None:
         inverse = self._apply(what, change, pictures or {})
-        self._redo.clear()
+        # A picture that arrives by itself does not cost a person their redo, unless that would bring back a picture.
+        if None not in inverse.fields.values() or any(again.fields for _, again in self._redo):
+            self._redo.clear()
         if undoable:
             self._undo.append((what, inverse))
 
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._undo)
-
-    @property
-    def can_redo(self) -> bool:
-        return bool(self._redo)
-
-    def undo(self) -> str | None:
-        """Returns what was undone."""
-        return self._step(self._undo, self._redo, "Undid")
+    def undo(self, *, past_arrivals: bool = False) -> str | None:
+        """Returns what was undone. While pictures arrive by themselves, a person means their own last edit."""
+        steps = [
+            index for index, (_, back) in enumerate(self._undo) if not (past_arrivals and None in back.fields.values())
+        ]
+        return self._step(self._undo, steps[-1], self._redo, "Undid") if steps else None
 
     def redo(self) -> str | None:
-        return self._step(self._redo, self._undo, "Redid")
+        return self._step(self._redo, -1, self._undo, "Redid") if self._redo else None
 
-    def _step(self, source: list[tuple[str, Change]], target: list[tuple[str, Change]], verb: str) -> str | None:
-        if not source:
-            return None
-        what, change = source[-1]
+    def _step(self, source: list[Step], index: int, target: list[Step], verb: str) -> str:
+        what, change = source[index]
+        change = replace(change, cells={**self._later_sightings(change), **change.cells})
         target.append((what, self._apply(f"{verb}: {what}", change, {})))
-        return source.pop()[0]
+        return source.pop(index)[0]
+
+    def _later_sightings(self, change: Change) -> dict[int, Cell]:
+        """Views that arrived after an edit took over its label, and must follow when it is undone or redone."""
+        relabelled = {
+            new.identity: new
+            for id_, new in change.cells.items()
+            if new and (old := self.cells.get(id_)) and old.identity == new.identity
+            if (old.label, old.stage, old.confirmed) != (new.label, new.stage, new.confirmed)
+        }
+        followers = {}
+        for cell in self.cells.values():
+            if (lead := relabelled.get(cell.identity)) and cell.machine and cell.id not in change.cells:
+                source = lead if lead.confirmed else cell.machine
+                followers[cell.id] = replace(cell, label=source.label, stage=source.stage, confirmed=lead.confirmed)
+        return followers
 
     def _apply(self, what: str, change: Change, pictures: Mapping[str, bytes]) -> Change:
         if self.locked:

@@ -8,7 +8,7 @@ from sqlite3 import Connection
 from leukostation.cases.database import CASE_TABLES, connect, explained, transaction
 from leukostation.cases.store import Store
 from leukostation.errors import StationError
-from leukostation.saving import replacing
+from leukostation.saving import check_writable, replacing
 
 _TRAIL = "SELECT time, who, what FROM audit WHERE case_id = ? ORDER BY revision"
 
@@ -40,6 +40,7 @@ def export_case(store: Store, case: str, path: Path) -> None:
     opened = store.open_case(case)
     versions = [store.snapshot(opened, signature.version) for signature in opened.signatures]
     in_use = {id_ for holder in (opened, *versions) for id_ in (*holder.fields, *holder.cells)}  # type: ignore[attr-defined]
+    check_writable(path)
     with replacing(path) as draft, closing(connect(draft, create=True)) as file, transaction(file, path):
         _copy_case(store.database, file, case)
         keys = [row for row in file.execute("SELECT key FROM pictures") if int(row[0].partition("/")[2]) not in in_use]

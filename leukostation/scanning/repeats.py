@@ -23,7 +23,7 @@ _RADII = np.hypot(*(np.indices((SIDE, SIDE)) - (SIDE - 1) / 2)) * SPAN_IN_RED_CE
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Surroundings:
-    """Band-passed brightness around a cell as int8, 0 beyond the frame; radius in red cells, place of the cell."""
+    """Band-passed brightness around a cell as int8, 0 on it and beyond the frame. `radius` is in red cells."""
 
     pattern: bytes
     radius: float
@@ -47,7 +47,8 @@ def surroundings(
     )
     green = crop_square(picture, centre, span, 2 * SIDE)[..., 1]
     shades = np.log(cv2.resize(green, (SIDE, SIDE), interpolation=cv2.INTER_AREA) + np.float32(16))
-    inside = np.outer(down, across).astype(np.float32)
+    # The cell is left out before filtering: its dark edge would put the same bright ring around every cell.
+    inside = (np.outer(down, across) & (diameter / 2 / red_cell + 0.2 < _RADII)).astype(np.float32)
 
     def soft(sigma: float) -> Array:
         return np.asarray(

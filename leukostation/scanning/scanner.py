@@ -17,6 +17,7 @@ STILL, CREEPING = 0.004, 0.03
 NEW_WHEN_STILL, NEW_WHEN_CREEPING = 0.03, 0.3
 SHARPER = 1.2
 REMEMBERED = 300
+LONG_REST = 12  # frames
 _GRID = np.linspace(0, 1, 24)
 
 
@@ -36,7 +37,7 @@ class Scanner:
         self.last_hints: tuple[Hint, ...] = ()
         self.has_counted = False
         self._red_cells: deque[float] = deque(maxlen=5)
-        self._tracker = Tracker()
+        self._tracker, self._rested = Tracker(), 0
         self._last: Glimpse | None = None
         self._judged_with: float | None = None
         self._captured: deque[tuple[float, float, float]] = deque(maxlen=REMEMBERED)
@@ -60,18 +61,23 @@ class Scanner:
         place, last = self._tracker.locate(frame), self._last
         red_cell = self.red_cell or guessed_red_cell(frame)
         focus, hints = sharpness(frame, red_cell), exposure_hints(frame)
-        if not hints and focus < 1 and self.red_cell:
+        can_be_seen = focus > 0 and not hints
+        if not hints and focus < (1 if self.red_cell else 0.35):
             hints = (Hint.OUT_OF_FOCUS,) if focus else (Hint.NO_SMEAR,)
         if self.red_cell != self._judged_with:
             self._rejudge(focus)
-        speed, wanted = math.inf, False
+        speed, focusing = math.inf, False
         if last is None or last.place.track != place.track:
             self.forget()
         else:
             speed = math.dist((place.x, place.y), (last.place.x, last.place.y)) / frame.shape[1]
             focusing = 1.08 * last.focus < focus < 1.5
-            if scanning and focus and not hints and speed < CREEPING and not focusing:
-                wanted = self._shows_more(frame, place, red_cell, focus, still=speed < STILL)
+        self._rested = self._rested + 1 if speed < STILL else 0
+        # The red cells may not be the size that focus is judged by: at the start, or under another objective.
+        # Only an analysis can tell, so a field that is rested on gets one.
+        is_sharp = not hints or not self.red_cell or self._rested == LONG_REST
+        wanted = scanning and can_be_seen and is_sharp and speed < CREEPING and not focusing
+        wanted = wanted and self._shows_more(frame, place, red_cell, focus, still=speed < STILL)
         if wanted:
             self._captured.append((place.x, place.y, focus))
         self._last = Glimpse(place, focus, hints, speed < STILL, wanted)

@@ -91,12 +91,14 @@ class Camera:
         return next((device for device in self._devices() if device.name == self.name), None)
 
     def _supervise(self) -> None:
+        started = time.monotonic()
         while not self._closed.is_set():
             newest = self._newest
             # After unplugging, `read` may block for ever: such a thread is left behind.
-            stuck = newest is not None and time.monotonic() - newest[0] > 2 * self._patience
+            waited = time.monotonic() - (newest[0] if newest else started)
+            stuck = waited > 2 * self._patience and (newest or waited > 20 * self._patience or not self._device())
             if stuck or not (self._reader and self._reader.is_alive()):
-                self._reader = self._newest = None
+                self._reader, self._newest, started = None, None, time.monotonic()
                 if (device := self._device()) is None:
                     self._fault = CameraState.UNPLUGGED
                 else:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 
 from leukostation.errors import StationError
 from leukostation.imaging import Picture
@@ -31,20 +32,22 @@ class Failure:
     cause: str
 
 
-def shots_in(path: Path, source: str) -> Iterator[Shot | Failure]:
+def shots_in(path: Path, source: str, stop: Event | None = None) -> Iterator[Shot | Failure]:
     """Each page of a picture file, or each field of a video that is worth counting."""
     try:
         if is_video(path):
-            yield from _scanned(path, source)
+            yield from _scanned(path, source, stop)
         else:
             yield from (Shot(picture, source) for picture in read_pictures(path))
     except StationError as error:
         yield Failure(source, str(error))
 
 
-def _scanned(path: Path, source: str) -> Iterator[Shot]:
+def _scanned(path: Path, source: str, stop: Event | None) -> Iterator[Shot]:
     scanner = Scanner()
     for number, frame in enumerate(read_ahead(read_frames(path))):
+        if stop and stop.is_set():
+            return
         glimpse = scanner.look(frame)
         if glimpse.worth_capturing:
             yield Shot(frame, source, scanner=scanner, frame=number, place=glimpse.place)

@@ -15,7 +15,8 @@ from leukostation.training.outlines import for_the_classifier, model_labelled, p
 from leukostation.training.reference import reference_for
 from leukostation.training.specimens import Specimen, field_specimen
 
-FINDER_STEPS = (1200, 8000)
+# Steps and learning rate.
+FINDER_ROUNDS = ((1200, 2e-3), (8000, 2e-3), (2200, 7e-4))
 MEMBER_STEPS = {classifier.transformer: 6000, classifier.convolutional: 7000}
 
 
@@ -29,11 +30,13 @@ def all_specimens(smears: Sequence[Smear], finder: Path) -> list[Specimen]:
 
 
 def finder(smears: Sequence[Smear], runs: Path, share: float) -> None:
-    network, first_round = Finder(), runs / "finder-1.onnx"
-    first, second = (round(steps * share) for steps in FINDER_STEPS)
-    train_finder(network, [field_specimen(smear) for smear in smears if smear.is_field], first, runs / "finder-1.pt")
-    export_finder(network, first_round)
-    train_finder(network, all_specimens(smears, first_round), second, runs / "finder-2.pt")
+    """The first round learns from the fields' masks; each later one also from the last round's outlines."""
+    network, specimens = Finder(), [field_specimen(smear) for smear in smears if smear.is_field]
+    for number, (steps, rate) in enumerate(FINDER_ROUNDS, 1):
+        if number > 1:
+            export_finder(network, teacher := runs / f"finder-{number - 1}.onnx")
+            specimens = all_specimens(smears, teacher)
+        train_finder(network, specimens, round(steps * share), runs / f"finder-{number}.pt", rate)
     export_finder(network, resource("finder.onnx"))
 
 

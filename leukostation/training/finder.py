@@ -1,4 +1,4 @@
-"""The finder: a MobileNetV4 with a small feature pyramid, trained in two rounds."""
+"""The finder: a MobileNetV4 with a small feature pyramid, trained in rounds on its own outlines."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -62,7 +62,7 @@ def _loss(maps: Tensor, targets: Tensor) -> Tensor:
     )
 
 
-def train_finder(finder: Finder, specimens: Sequence[Specimen], steps: int, checkpoint: Path) -> None:
+def train_finder(finder: Finder, specimens: Sequence[Specimen], steps: int, checkpoint: Path, rate: float) -> None:
     tiles = Tiles(specimens, np.random.default_rng(steps))
     finder.to(memory_format=torch.channels_last)
 
@@ -75,7 +75,7 @@ def train_finder(finder: Finder, specimens: Sequence[Specimen], steps: int, chec
 
     fit(
         finder,
-        [{"params": [p for p in finder.parameters() if p.requires_grad], "lr": 2e-3}],
+        [{"params": [p for p in finder.parameters() if p.requires_grad], "lr": rate}],
         batch_loss,
         steps,
         checkpoint,

@@ -151,3 +151,16 @@ def test_a_signed_case_is_locked_and_an_amendment_is_a_new_version(store, captur
         ("B. Amender", "Tallied"),
         ("B. Amender", "Signed"),
     ]
+
+
+def test_undo_during_a_scan_takes_back_the_label_and_keeps_the_fields(store, captures):
+    case = filled_case(store, captures[:1])
+    cell = case.counted[0]
+    edits.relabel(case, [cell.id], Label.PLASMA_CELL)
+    add_capture(case, captures[0])
+    case.undo(past_arrivals=True)
+    add_capture(case, captures[1])
+    assert len(case.fields) == 3
+    assert [(c.label, c.confirmed) for c in case.cells.values() if c.identity == cell.id] == [(cell.label, False)] * 2
+    case.redo()
+    assert {c.label for c in case.cells.values() if c.identity == cell.id} == {Label.PLASMA_CELL}

@@ -33,8 +33,6 @@ from leukostation_ui.window import Window
 
 application = QApplication([])
 station = Station(Store())
-if not station.case.cells:
-    station.new_case()
 window = Window(station)
 window.show()
 while True:

@@ -66,6 +66,22 @@ def test_one_cell_set_among_other_red_cells_is_another_cell():
     ) == [1]
 
 
+def test_two_cells_on_bare_glass_are_two_cells():
+    def alone(seed):
+        glass = np.random.default_rng(seed).normal(230, 1.5, (600, 600, 3)).astype(np.uint8)
+        return surroundings(cv2.circle(glass, (300, 300), 50, (90, 40, 140), -1), (300, 300), 100, 52, None)
+
+    memory = Memory()
+    memory.add(1, alone(1))
+    assert memory.matches(alone(2)) == []
+
+
+def test_a_change_of_objective_does_not_stop_the_scan():
+    scanner = Scanner()
+    scanner.learn(15, ())
+    assert sum(scanner.look(cv2.GaussianBlur(view(0), (0, 0), 2)).worth_capturing for _ in range(40)) == 1
+
+
 def counted(count):
     return sum(cell.label is not Label.PLATELET for cell in count.case.counted)
 

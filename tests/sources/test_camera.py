@@ -77,3 +77,13 @@ def test_a_slow_camera_blocks_nobody():
         assert reaches(camera, CameraState.SLOW)
         webcam.can_open.set()
         assert reaches(camera, CameraState.LIVE)
+
+
+def test_a_camera_whose_first_read_blocks_is_seen_to_be_unplugged():
+    webcam = Webcam()
+    webcam.can_read.clear()
+    with closing(webcam.camera()) as camera:
+        assert reaches(camera, CameraState.SLOW)
+        webcam.plugged = False
+        assert reaches(camera, CameraState.UNPLUGGED)
+    webcam.can_read.set()

@@ -43,5 +43,7 @@ def window(qtbot, store, asked):
     qtbot.waitActive(shown)
     with qtbot.waitSignal(shown.analyser.ready, timeout=30_000):
         shown.start()
+    shown.gallery.setFocus()
     yield shown
+    shown.analyser.stop()
     shown.close()

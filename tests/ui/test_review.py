@@ -155,3 +155,48 @@ def test_micrometres_show_only_after_calibration(qtbot, window, monkeypatch):
     first, *_, last = window.station.case.cells.values()
     assert " px " in window.cell_view.facts(first)[1]
     assert window.cell_view.facts(last)[1].startswith(f"{last.shape.major_axis / 7:.1f} × ")
+
+
+def test_a_number_still_being_typed_is_settled_before_a_capture(qtbot, window, asked):
+    window.live.use(Webcam(practice_field(0, 0, (1280, 720)), frame_seconds=0.03).camera(patience=5))
+    qtbot.waitUntil(lambda: window.live.frame is not None, timeout=10_000)
+    window.case_bar.take_number("A100")
+    first = window.station.case
+    for answer in ("Cancel", "Another slide"):
+        asked.answers.append(answer)
+        press(window, "F2")
+        QTest.keyClicks(window.case_bar.specimen, "B200")
+        QTest.mouseClick(window.capture_bar.capture, LEFT)
+        settle(qtbot, window)
+    assert (first.details.specimen, first.fields) == ("A100", {})
+    assert (window.station.case.details.specimen, len(window.station.case.fields)) == ("B200", 1)
+
+
+def test_after_a_new_case_letters_are_its_number_and_space_still_captures(window, asked):
+    press(window, "Ctrl+N", "Space")
+    assert "nothing to capture" in asked[0]
+    press(window, "Ctrl+N", "Shift+B", "Shift+M", "1", "Return")
+    assert (window.station.case.details.specimen.upper(), window.station.case.cells) == ("BM1", {})
+
+
+def test_a_barcode_survives_a_space_and_an_arriving_cell(window, captures):
+    fill(window, captures[:1])
+    QTest.keyClicks(window.gallery, "H27 00")
+    window.station.select_first_to_review()
+    scan_barcode(window, "123")
+    assert window.station.case.details.specimen == "H27 00123"
+
+
+def test_a_number_typed_slowly_outside_its_field_is_not_taken_in_part(window):
+    press(window, "Shift+B")
+    scan_barcode(window, "1234")
+    assert window.station.case.details.specimen == ""
+    assert "Ctrl+Z" in window.notices.text.text()
+
+
+def test_the_neutrophil_key_takes_back_a_band(window, captures):
+    cell = fill(window, captures[:1]).counted[0].id
+    for key in "DN":
+        click_cell(window, cell)
+        press(window, key)
+    assert window.station.case.cells[cell].stage == "segmented"

@@ -8,7 +8,7 @@ from leukostation.errors import StationError
 from leukostation.reporting import wording
 
 from ..theme import CAUTION, filled
-from ..widgets import Dialog, label, side_by_side
+from ..widgets import Dialog, ask, label, side_by_side
 
 if TYPE_CHECKING:
     from ..window import Window
@@ -42,7 +42,7 @@ class SignDialog(Dialog):
         self.setMinimumWidth(480)
 
     def _check(self) -> None:
-        if self._window.analyser.is_busy_with(self._case.id):
+        if self._window.live.is_receiving or self._window.analyser.is_busy_with(self._case.id):
             raise StationError("Pictures of this case are still being analysed. Sign when they are done.")
         if reason := self._case.why_not_signable():
             if self._case.unconfirmed:
@@ -55,10 +55,15 @@ class SignDialog(Dialog):
         if self._case.revision != self._revision:
             self.reject()
             raise StationError("The case changed while this was open. Look at it again before signing.")
+        # A barcode reader that was meant for the next slide types here, and ends with Enter.
+        name = self.name.text().strip()
+        is_odd = name != station.settings.operator and any(map(str.isdigit, name))
+        if is_odd and ask(self, f"“{name}” does not look like a name.", "Sign with it") is None:
+            return
         self._case.sign(self.name.text(), station.settings.laboratory)
         self.accept()
         station.refresh()
-        station.configure(operator=station.settings.operator or self.name.text().strip())
+        station.configure(operator=station.settings.operator or name)
         station.told.emit("Signed. Ctrl+P prints the report, Ctrl+E saves it, and Ctrl+N starts the next case.")
 
 

@@ -66,19 +66,17 @@ class Gauges(QWidget):
 
 
 class CaptureBar(QWidget):
-    def __init__(self, station: Station, live: Live, analyser: Analyser, capture: Callable[[], None]) -> None:
+    def __init__(self, station: Station, live: Live, analyser: Analyser, trigger: Callable[[str], None]) -> None:
         super().__init__()
         self._station, self._live, self._analyser = station, live, analyser
-        self.capture = button("Capture && Analyze", capture, "Space")
+        self.capture = button("Capture && Analyze", lambda: trigger("capture"), "Space")
         self.capture.setFont(font(18, bold=True))
         self.capture.setStyleSheet(
             f"QPushButton {{ {filled(ACCENT)} border: none; }}"
             f"QPushButton:pressed, QPushButton:focus {{ background: {ACCENT.darker(130).name()}; }}"
         )
-        self.scan = button(
-            "Scan", lambda: live.set_scanning(not live.scanning), "Count by itself while you move the slide (F5)"
-        )
-        self.scan.setCheckable(True)
+        self.scan = button("Scan", lambda: trigger("scan"), "Count by itself while you move the slide (F5)")
+        self.scan.setFixedWidth(72)
         for large in (self.capture, self.scan):
             large.setFixedHeight(54)
         self._gauges = Gauges(station, live)
@@ -92,7 +90,7 @@ class CaptureBar(QWidget):
 
     def _draw(self) -> None:
         analyser, live = self._analyser, self._live
-        self.scan.setChecked(live.scanning)
+        self.scan.setStyleSheet(filled(GOOD) if live.scanning else "")
         self.scan.setText("Stop" if live.scanning else "Scan")
         for widget in (self.scan, self._gauges):
             widget.setVisible(live.source is not None)

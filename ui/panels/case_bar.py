@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from leukostation.cases import edits
@@ -25,7 +26,8 @@ class CaseBar(QWidget):
         self.specimen.setFont(font(16, bold=True))
         self.specimen.setFixedWidth(220)
         self.specimen.setToolTip("Type it, or scan the barcode at any time (F2)")
-        self.specimen.editingFinished.connect(self._typed)
+        self.specimen.editingFinished.connect(self.settle)
+        self.specimen.installEventFilter(self)
         self.specimen.returnPressed.connect(self.typing_done, Qt.ConnectionType.QueuedConnection)
         self.patient, self.state = label(pixels=15), label(bold=True)
         self.patient.setMinimumWidth(1)
@@ -52,11 +54,27 @@ class CaseBar(QWidget):
         if style != self.state.styleSheet():
             self.state.setStyleSheet(style)
 
-    def _typed(self) -> None:
-        if self.specimen.isModified():
-            self.specimen.setModified(False)
-            guarded(self, lambda: self.take_number(self.specimen.text()))
-            self._show_number()
+    def settle(self) -> bool:
+        """Take a number that is still being typed. False if the user backed out, and the old number stands."""
+        if not self.specimen.isModified():
+            return True
+        self.specimen.setModified(False)
+        number = self.specimen.text().strip()
+        guarded(self, lambda: self.take_number(number))
+        self._show_number()
+        self.typing_done.emit()
+        return self.specimen.text().casefold() == number.casefold()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The space bar captures though the empty number field has the keyboard, and Esc leaves the field."""
+        if isinstance(event, QKeyEvent) and event.type() is QEvent.Type.ShortcutOverride:
+            if event.key() == Qt.Key.Key_Escape:
+                self._show_number()
+            if event.key() == Qt.Key.Key_Escape or (event.key() == Qt.Key.Key_Space and not self.specimen.text()):
+                self.typing_done.emit()
+                event.ignore()
+                return True
+        return False
 
     def take_number(self, number: str) -> None:
         """From the keyboard or a barcode reader. Whenever it could mean two things, the user is asked."""
@@ -74,9 +92,11 @@ class CaseBar(QWidget):
                 station.open_case(found.id)
             if choice != 1:
                 return
+        if not number and case.locked:
+            return
         if case.locked or case.practice:
             station.new_case()
-        elif case.details.specimen and number and (case.cells or case.details.patient_name or case.details.patient_id):
+        elif case.details.specimen and number:
             text = f"The open case is {case.details.specimen}. Is {number} another slide, or was the number wrong?"
             choice = ask(self, text, "Another slide: start a new case", "Correct this case's number")
             if choice is None:

@@ -20,7 +20,7 @@ from ..widgets import button, guarded, having, row
 
 
 class SourceBar(QWidget):
-    def __init__(self, station: Station, live: Live, analyser: Analyser) -> None:
+    def __init__(self, station: Station, live: Live, analyser: Analyser, trigger: Callable[[str], None]) -> None:
         super().__init__()
         self._station, self._live, self._analyser = station, live, analyser
         self._choice = having(
@@ -33,7 +33,9 @@ class SourceBar(QWidget):
         self._resolution = having(QComboBox(), focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName="Resolution")
         self._resolution.addItems(["Highest", *(f"{width} × {height}" for width, height in RESOLUTIONS)])
         self._resolution.activated.connect(lambda index: guarded(self, lambda: self._choose_resolution(index)))
-        opener = button("Open…", self.choose_files, "Open pictures or a video (Ctrl+O), or drop them on the window")
+        opener = button(
+            "Open…", lambda: trigger("open"), "Open pictures or a video (Ctrl+O), or drop them on the window"
+        )
         self.setLayout(row(self._choice, self._resolution, opener, grow=self._choice))
         live.source_changed.connect(self._draw)
         # A camera that gives no frames has only its state to show, and that changes by itself.
