@@ -70,7 +70,7 @@ class Perceptron:
         variants = np.array(list(product(range(len(TURNS)), NOISE_VARIANCES)))
         plan = rng.permuted(np.tile(np.arange(len(variants)), (cells, 1)), axis=1)
         batch = min(128, cells)
-        rounds = max(len(variants) * (3 if self.uses_pca else 1), FEWEST_UPDATES * batch // cells)
+        rounds = max(len(variants) * (6 if self.uses_pca else 1), FEWEST_UPDATES * batch // cells)
         network = MLPClassifier(self.hidden_layers, "tanh", alpha=0.02, batch_size=batch, random_state=0)
         for round_ in progress(range(rounds), "Training"):
             for chosen in np.array_split(rng.permutation(cells), max(1, cells // 1024)):
@@ -81,7 +81,8 @@ class Perceptron:
                 spread = (np.sqrt(variances)[:, None] * arrays["gain"]).astype(np.float32)
                 inputs += spread * rng.standard_normal(inputs.shape, np.float32)
                 network.partial_fit(inputs, classes[chosen], classes=np.arange(len(labels)))
-            network._optimizer.learning_rate_init = 1e-3 * (1 - round_ / rounds)
+            # scikit-learn has no schedule for Adam, and at a fixed rate the last updates undo the fine ones.
+            network._optimizer.learning_rate_init = 2e-3 * (1 - round_ / rounds) / (1 if self.uses_pca else 2)
 
         weights, biases = list(network.coefs_), list(network.intercepts_)
         if len(labels) == 2:  # scikit-learn gives two classes one output
@@ -97,4 +98,6 @@ def _principal_components(pixels: Array) -> dict[str, Array]:
     from sklearn.decomposition import PCA
 
     pca = PCA(min(COMPONENTS, len(pixels) - 1), svd_solver="randomized", iterated_power=2, random_state=0).fit(pixels)
-    return {"components": pca.components_.astype(np.float16), "explained": pca.explained_variance_ratio_}
+    # Half-way to whitening: the first components would saturate the tanh units, and the last are mostly noise.
+    gain = (0.4 / (pca.explained_variance_ + 0.05) ** 0.25).astype(np.float32)
+    return {"components": pca.components_.astype(np.float16), "explained": pca.explained_variance_ratio_, "gain": gain}

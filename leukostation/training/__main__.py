@@ -16,8 +16,8 @@ from leukostation.training.reference import reference_for
 from leukostation.training.specimens import Specimen, field_specimen
 
 # Steps and learning rate.
-FINDER_ROUNDS = ((1200, 2e-3), (8000, 2e-3), (2200, 7e-4))
-MEMBER_STEPS = {classifier.transformer: 6000, classifier.convolutional: 7000}
+FINDER_ROUNDS = ((1200, 2e-3), (8000, 2e-3), (1100, 7e-4))
+MEMBER_STEPS = {classifier.transformer: 6000, classifier.convolutional: 8200}
 
 
 def all_specimens(smears: Sequence[Smear], finder: Path) -> list[Specimen]:

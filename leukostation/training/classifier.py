@@ -74,7 +74,9 @@ def train_member(classifier: Member, specimens: Sequence[Specimen], steps: int, 
     crops = Crops(specimens, np.random.default_rng())
     classifier.to(memory_format=torch.channels_last)
 
-    def batch_loss() -> Tensor:
+    def batch_loss(step: int) -> Tensor:
+        # The last steps also show cells as they are, which wins back accuracy at home.
+        crops.plain_share = 0.4 * (step > 0.82 * steps)
         pictures, *rest = zip(*(crops.sample() for _ in range(BATCH)), strict=True)
         sizes, possible, priors = (torch.from_numpy(np.array(column, np.float32)) for column in rest)
         inputs = torch.from_numpy(as_input(pictures)).contiguous(memory_format=torch.channels_last)

@@ -50,6 +50,8 @@ def possible_kinds(specimen: Specimen) -> Array:
 class Crops:
     def __init__(self, specimens: Sequence[Specimen], rng: Generator) -> None:
         self.rng = rng
+        # Of crops that keep their own laboratory's look.
+        self.plain_share = 0.0
         self.cells = [specimen for specimen in specimens if specimen.cells]
         self.empty = [specimen for specimen in specimens if not specimen.cells]
         sizes = Counter((cell.lab, cell.label) for cell in self.cells)
@@ -77,6 +79,8 @@ class Crops:
         crop = View(rng, tuple(middle), SIDE / (CONTEXT * diameter * log_uniform(rng, 0.88, 1.14)), SIDE).of_picture(
             picture
         )
+        if rng.random() < self.plain_share:
+            return standardised(restained(rng, crop, None, 0.25))
         transfer = None
         if colours is not None and rng.random() < 0.6:
             palette = list(self.palettes.values())[rng.integers(len(self.palettes))]

@@ -66,7 +66,7 @@ def train_finder(finder: Finder, specimens: Sequence[Specimen], steps: int, chec
     tiles = Tiles(specimens, np.random.default_rng(steps))
     finder.to(memory_format=torch.channels_last)
 
-    def batch_loss() -> Tensor:
+    def batch_loss(_: int) -> Tensor:
         pictures, targets = zip(*(tiles.sample() for _ in range(BATCH)), strict=True)
         inputs = torch.from_numpy(as_input(pictures)).contiguous(memory_format=torch.channels_last)
         with torch.autocast("cpu", torch.bfloat16):

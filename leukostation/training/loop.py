@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 
 def fit(
-    network: nn.Module, groups: list[dict[str, Any]], batch_loss: Callable[[], Tensor], steps: int, checkpoint: Path
+    network: nn.Module, groups: list[dict[str, Any]], batch_loss: Callable[[int], Tensor], steps: int, checkpoint: Path
 ) -> None:
     """AdamW with a cosine schedule. A run that was stopped goes on from its checkpoint."""
     optimiser = torch.optim.AdamW(groups, weight_decay=0.03, fused=True)
@@ -30,7 +30,7 @@ def fit(
     for step in range(first + 1, steps + 1):
         for group, peak in zip(optimiser.param_groups, peaks, strict=True):
             group["lr"] = peak * min(step / 60, 0.01 + 0.495 * (1 + math.cos(math.pi * step / steps)))
-        loss = batch_loss()
+        loss = batch_loss(step)
         loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2.0, foreach=True)
         optimiser.step()
