@@ -16,9 +16,13 @@ icon = str(Path(workpath) / "icon.png")
 QImage(str(root / "resources" / "icon.svg")).save(icon)
 
 # The station draws with plain widgets, so none of these is ever loaded. Some are GPL only, as is readline.
-UNUSED = ("Qml", "Quick", "Pdf", "VirtualKeyboard", "virtualkeyboard", "libqpdf", "EglFS", "egldeviceintegrations", "gtk", "readline")
+UNUSED = (
+    *("Qml", "Quick", "Pdf", "libqpdf", "VirtualKeyboard", "virtualkeyboard", "EglFS", "EglFs", "egldevice", "libqeglfs"),
+    *("Qt6Network", "QtNetwork", "plugins/tls", "networkinformation", "tuiotouch", "libqvnc"),
+    *("gtk", "libgdk", "libatk", "cairo", "pango", "pixman", "readline"),
+)
 # TIFF's usual compressions, and PNG. The other codecs are two thirds of imagecodecs.
-CODECS = ("imcd", "shared", "shared_cython", "png", "zlib", "deflate", "zstd", "lzma", "jpeg8", "ljpeg", "jpegsof3", "webp")
+CODECS = ("imcd", "shared", "shared_cython", "png", "zlib", "deflate", "zstd", "lzma", "jpeg", "ljpeg", "jpegsof3", "webp")
 
 
 def needed(name, found):
@@ -45,7 +49,7 @@ analysis = Analysis(
         *(f"imagecodecs._{codec}" for codec in CODECS),
     ],
     datas=collect_data_files("leukostation_resources") + licences,
-    excludes=["torch", "tkinter", "readline", "matplotlib", "pytest", "pillow_heif", "leukostation.training", "setuptools"],
+    excludes=["torch", "tkinter", "readline", "matplotlib", "pytest", "pillow_heif", "leukostation.training", "setuptools", "sklearn.datasets", "sklearn.ensemble", "skimage.data"],
 )
 binaries = [entry for entry in analysis.binaries if not any(word in entry[0] for word in UNUSED)]
 datas = [entry for entry in analysis.datas if "translations" not in entry[0] and not any(word in entry[0] for word in UNUSED)]

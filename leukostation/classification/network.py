@@ -10,16 +10,16 @@ from leukostation.classification.model_file import read_model
 from leukostation.classification.projection import Projection
 from leukostation.classification.view import network_view
 from leukostation.imaging import Array, Picture
-from leukostation.labels import KINDS, LABELS, Label
+from leukostation.labels import FIVE_TYPES, KINDS, LABELS, Label
 from leukostation.networks import as_input, resource, session
 from leukostation.segmentation.shape import Shape
 
 # Chosen on `val`; docs/model-card.md has what they let through.
-TRUSTED = 0.75
-REAL_CHANCE_OF_BLAST = 0.04
-SURE_WITHOUT_TURNING = 0.9
+TRUSTED = 0.7
+REAL_CHANCE_OF_BLAST = 0.035
+SURE_WITHOUT_TURNING = 0.8
 # Nearly all cells that users see are normal, and the training cells were not.
-BLAST_PRIOR = -0.5
+_PRIORS = np.array([0 if label.counted_as in FIVE_TYPES else -0.5 for label, _ in KINDS], np.float32)
 
 # From the network's outputs to labels, and from labels to the lines of a differential.
 TO_LABELS = np.array([[kind is label for label in LABELS] for kind, _ in KINDS], np.float32)
@@ -79,7 +79,7 @@ class NetworkClassifier:
             )
             for first, others in zip((logits, features), more, strict=True):
                 first[doubtful] = (first[doubtful] + others.reshape(len(doubtful), 3, -1).sum(axis=1)) / 4
-        return logits + BLAST_PRIOR * TO_LABELS[:, BLAST], features
+        return logits + _PRIORS, features
 
     def verdicts(self, logits: Array, features: Array) -> list[Verdict]:
         unfamiliar = (unit(features) @ self.familiar.T).max(axis=1) < self.reference["least_likeness"]

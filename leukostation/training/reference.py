@@ -14,7 +14,7 @@ from leukostation.imaging import crop_square
 from leukostation.networks import resource
 from leukostation.training.specimens import Specimen
 
-MOST_OF_A_KIND = 130
+MOST_OF_A_KIND = 80
 CELLS_A_PROTOTYPE = 5
 # The share of training cells that lie further from every prototype than an unfamiliar cell does.
 UNFAMILIAR = 0.005

@@ -23,8 +23,8 @@ def test_store_format_1_opens_whole(tmp_path):
             ("Second Signer", "A cell was missed"),
         ]
         first, second = (differential(store.snapshot(case, version)) for version in (1, 2))
-        assert (first.white_cells, second.white_cells, second["plasma_cell"].count) == (WHITE, WHITE + 1, 1)
-        assert (len(case.fields), len(case.cells), len(store.audit(case.id))) == (4, CELLS, 10)
+        assert (first.white_cells, second.white_cells, second["plasma_cell"].count) == (13, 14, 1)
+        assert (len(case.fields), len(case.cells), len(store.audit(case.id))) == (4, 19, 10)
         keys = [*map(field_key, case.fields), *(patch_key(cell.id) for cell in case.cells.values() if cell.shape)]
         assert all(decoded(case.picture(key)).std() > 10 for key in keys)
         assert store.asset(settings.models[0]) == (HERE / "adapted-1.npz").read_bytes()
