@@ -44,7 +44,7 @@ class Pipeline:
             return Analysis((), None, 0.0, hints or (Hint.NO_SMEAR,))
         verdicts = self.classifier.classify(picture, found.shapes, found.red_cell)
         findings = [Finding(*pair) for pair in zip(found.shapes, verdicts, strict=True)]
-        findings = [_with_slivers_at_edge(f, found.red_cell) for f in findings if _is_worth_listing(f, found.red_cell)]
+        findings = [_with_slivers_at_edge(f, found.red_cell) for f in findings if _is_worth_listing(f.verdict)]
         findings = [finding for finding in findings if not _is_torn_from_another(finding, findings)]
         focus = 0.0
         if found.red_cell:
@@ -57,13 +57,10 @@ class Pipeline:
         return Analysis(tuple(findings), found.red_cell, focus, hints)
 
 
-def _is_worth_listing(finding: Finding, red_cell: float | None) -> bool:
-    """Dirt and ordinary platelets are left out, unless they may be something else."""
-    verdict = finding.verdict
-    giant = red_cell is not None and finding.shape.mean_axis > 0.75 * red_cell
-    if verdict.label is Label.ARTEFACT or (verdict.label is Label.PLATELET and not giant):
-        return sum(chance for label, chance in verdict.runners_up if label.is_white_cell) > 0.2
-    return True
+def _is_worth_listing(verdict: Verdict) -> bool:
+    """Dirt is left out, unless it may be a cell. Ordinary platelets are too small to pass the segmenter."""
+    chance_of_a_cell = sum(chance for label, chance in verdict.runners_up if label.is_white_cell)
+    return verdict.label is not Label.ARTEFACT or chance_of_a_cell > 0.2
 
 
 def _with_slivers_at_edge(finding: Finding, red_cell: float | None) -> Finding:

@@ -15,7 +15,7 @@ USUAL_COUNT = 100
 _PLURALS: dict[Label | Stage, str] = {
     Stage.BAND: "Bands",
     Label.REACTIVE_LYMPHOCYTE: "Reactive",
-    Label.PLATELET: "Giant platelets",
+    Label.PLATELET: "Large platelets",
 }
 
 
