@@ -50,6 +50,8 @@ def _document(html: str, images: dict[str, QImage], height: float) -> QTextDocum
     document = QTextDocument()
     font = QFont(["Noto Sans", "Segoe UI", "Helvetica Neue", "DejaVu Sans"])
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    # A ligature would hide a name such as Duffy from a search of the PDF.
+    font.setFeature(QFont.Tag("liga"), 0)
     document.setDefaultFont(font)
     document.setUseDesignMetrics(True)
     document.setDocumentMargin(0)
