@@ -1,5 +1,6 @@
 """Where the real smears are, and pictures composed from them."""
 
+import itertools
 import os
 from pathlib import Path
 
@@ -10,11 +11,16 @@ import pytest
 from leukostation.evaluation.smears import RED_CELL_PX, read_smears
 from leukostation.imaging import resized, scaled, white_balanced
 from leukostation.labels import FIVE_TYPES
+from leukostation.segmentation import load_segmenter
 from leukostation.sources.files import read_picture
 
 ROOT = Path(os.environ.get("LEUKOSTATION_SMEARS", Path(__file__).parents[2] / "shared" / "smears"))
 needs_smears = pytest.mark.skipif(not ROOT.is_dir(), reason=f"the real smears are not in {ROOT}")
 RED_CELL = 48
+
+
+def _is_alone(smear):
+    return len(load_segmenter("network").segment(read_picture(smear.path)).shapes) <= 1
 
 
 class Composer:
@@ -48,7 +54,9 @@ class Composer:
         picture, centres, half = self.background(width, height, red_cell), [], round(1.9 * red_cell)
         reach = np.hypot(*(np.indices((2 * half, 2 * half)) - half)) / half
         alpha = np.clip((1 - reach) / 0.12, 0, 1).astype(np.float32)
-        for index in self.rng.permutation(len(self.cells))[:cells]:
+        # A picture with a second cell in it would make the true count wrong.
+        alone = (i for i in self.rng.permutation(len(self.cells)) if _is_alone(self.cells[i]))
+        for index in itertools.islice(alone, cells):
             for _ in range(10_000):
                 x, y = self.rng.integers((half, half), (width - half, height - half))
                 if all(np.hypot(x - a, y - b) > apart * red_cell for a, b in centres):

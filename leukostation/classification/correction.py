@@ -12,9 +12,9 @@ from leukostation.labels import LABELS, Label
 
 # A label with fewer cells than this has not been shown.
 FEWEST_CELLS = 3
-PENALTY = 0.02
+PENALTY = 0.1
 # What each unshown label's prototypes weigh together, in the laboratory's cells.
-REHEARSAL = 12.0
+REHEARSAL = 3.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)

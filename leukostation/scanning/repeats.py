@@ -12,7 +12,8 @@ from leukostation.scanning.tracking import Place
 
 SIDE = 44
 SPAN_IN_RED_CELLS = 8
-SEARCH = 2
+# Pixels of the pattern. The middle of a cell that the frame cuts is only a guess.
+SEARCH = 4
 REMEMBERED = 2000
 SHORTLIST = 5
 # Correlations that make two views one cell: by the pattern alone, and where the stage's track agrees.
@@ -92,12 +93,13 @@ class Memory:
 
     def matches(self, new: Surroundings) -> list[int]:
         """The earlier cells that are this one, likeliest first."""
-        rough = self._vectors[: len(self._seen)] @ _unit(new)
+        shifted = sliding_window_view(np.pad(_unit(new).reshape(SIDE, SIDE), SEARCH), (SIDE, SIDE))[::2, ::2]
+        rough = (self._vectors[: len(self._seen)] @ shifted.reshape(-1, SIDE * SIDE).T).max(axis=1)
         in_place = {slot for slot, (_, old) in enumerate(self._seen) if _same_place(old, new)} if new.place else set()
         scored = []
         for slot in in_place.union(np.argsort(-rough)[:SHORTLIST].tolist()):
             cell, old = self._seen[slot]
-            if slot in in_place or rough[slot] > 0.1:
+            if slot in in_place or rough[slot] > 0.17:
                 score = likeness(old, new)
                 if score > (SURE_IN_PLACE if slot in in_place else SURE):
                     scored.append((score, cell))

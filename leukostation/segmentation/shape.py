@@ -77,15 +77,16 @@ def measure(contour: Array, frame: Sequence[int]) -> Shape:
 def _cut_by_frame(points: Array, limits: Array) -> tuple[float, bool]:
     """A round cell that has lost a quarter of its area meets the frame along nine tenths of its width."""
     extent = np.ptp(points, axis=0) + 1
-    contact, cut = 0.0, False
+    contacts, cut = [0.0], False
     for across, along in ((0, 1), (1, 0)):
         for border in (0, limits[across]):
             touching = points[np.abs(points[:, across] - border) <= 1 + 0.03 * extent.max(), along]
             if len(touching):
                 share, depth = float(np.ptp(touching) + 1) / extent[along], extent[across] / extent[along]
-                contact = max(contact, float(share))
+                contacts.append(float(share))
                 cut |= bool((share > 0.95 and depth < 1.1) or (share > 0.8 and depth < 0.7))
-    return contact, cut
+    # In a corner two edges each take their part.
+    return max(contacts), cut or (len(contacts) == 3 and sum(contacts) > 1.4)
 
 
 def usual_axis(shapes: Sequence[Shape]) -> float:
