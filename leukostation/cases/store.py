@@ -45,6 +45,14 @@ def _folded(text: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if not unicodedata.combining(c))
 
 
+def drop_unused_pictures(database: Connection, case: Case, versions: list[Snapshot]) -> None:
+    """A capture that was undone may be another patient's: its pictures are neither signed nor exported."""
+    in_use = {*case.fields, *case.cells}.union(*({*version.fields, *version.cells} for version in versions))
+    keys = database.execute("SELECT key FROM pictures WHERE case_id = ?", (case.id,)).fetchall()
+    unused = [(case.id, key) for (key,) in keys if int(key.partition("/")[2]) not in in_use]
+    database.executemany("DELETE FROM pictures WHERE case_id = ? AND key = ?", unused)
+
+
 class Store:
     """Use it from the thread that opened it."""
 
@@ -110,6 +118,9 @@ class Store:
             raise StationError(f"This case has no signed version {number}.")
         return self._decoded(found[0][0], Snapshot)
 
+    def signed_versions(self, case: Case) -> list[Snapshot]:
+        return [self.snapshot(case, signature.version) for signature in case.signatures]
+
     def commit(self, case: Case, commit: Commit) -> None:
         entry, details = commit.entry, commit.change.details or case.details
         state = State.SIGNED if commit.signed else State.AMENDING if commit.amendment else State.OPEN
@@ -150,13 +161,7 @@ class Store:
 
     def _keep_version(self, case: Case, signed: Snapshot) -> None:
         number = len(case.signatures) + 1
-        # A capture that was undone may be another patient's; its pictures must not stay in a signed case.
-        in_use = {*signed.fields, *signed.cells}
-        for earlier in (self.snapshot(case, version) for version in range(1, number)):
-            in_use |= {*earlier.fields, *earlier.cells}
-        keys = self.rows("SELECT key FROM pictures WHERE case_id = ?", case.id)
-        unused = [(case.id, key) for (key,) in keys if int(key.partition("/")[2]) not in in_use]
-        self.database.executemany("DELETE FROM pictures WHERE case_id = ? AND key = ?", unused)
+        drop_unused_pictures(self.database, case, self.signed_versions(case))
         version = (case.id, number, json.encode(signed.signature), json.encode(signed))
         self.database.execute("INSERT INTO versions VALUES (?, ?, ?, ?)", version)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from leukostation.cases.database import CASE_TABLES, connect, explained, transaction
-from leukostation.cases.store import Store
+from leukostation.cases.store import Store, drop_unused_pictures
 from leukostation.errors import StationError
 from leukostation.saving import check_writable, replacing
 
@@ -38,13 +38,11 @@ def back_up(store: Store, path: Path) -> None:
 def export_case(store: Store, case: str, path: Path) -> None:
     _refuse_own_file(store, path)
     opened = store.open_case(case)
-    versions = [store.snapshot(opened, signature.version) for signature in opened.signatures]
-    in_use = {id_ for holder in (opened, *versions) for id_ in (*holder.fields, *holder.cells)}  # type: ignore[attr-defined]
+    versions = store.signed_versions(opened)
     check_writable(path)
     with replacing(path) as draft, closing(connect(draft, create=True)) as file, transaction(file, path):
         _copy_case(store.database, file, case)
-        keys = [row for row in file.execute("SELECT key FROM pictures") if int(row[0].partition("/")[2]) not in in_use]
-        file.executemany("DELETE FROM pictures WHERE key = ?", keys)
+        drop_unused_pictures(file, opened, versions)
         logos = {version.laboratory.logo for version in versions}
         file.executemany(
             "INSERT INTO settings VALUES (?, ?)", [(key, data) for key in logos if (data := store.asset(key))]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from leukostation.errors import StationError
+from leukostation.evaluation.smears import Smear
 from leukostation.imaging import Picture
 from leukostation.labels import Label
 from leukostation.pipeline import USUAL_CELL
@@ -23,6 +24,11 @@ def central(shapes: Iterable[Shape], picture: Picture) -> Shape | None:
     nearest = min(shapes, key=lambda shape: (not shape.contains(middle), math.dist(shape.centre, middle)), default=None)
     is_near = nearest and math.dist(nearest.centre, middle) < max(0.3 * min(picture.shape[:2]), nearest.major_axis)
     return nearest if is_near else None
+
+
+def labelled_shape(smear: Smear, shapes: Iterable[Shape], picture: Picture) -> Shape | None:
+    """The cell that a smear's label is for: a field's largest, or the one in a single cell's middle."""
+    return max(shapes, key=lambda shape: shape.area, default=None) if smear.is_field else central(shapes, picture)
 
 
 def labelled_pictures(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from tqdm import tqdm
 
 from leukostation.classification.published import published_view
-from leukostation.evaluation.labelled_cells import central
+from leukostation.evaluation.labelled_cells import labelled_shape
 from leukostation.evaluation.smears import Smear
 from leukostation.imaging import Picture
 from leukostation.labels import FIVE_TYPES, Label
@@ -18,6 +18,6 @@ def published_cells(smears: Sequence[Smear]) -> Iterator[tuple[Smear, Picture, L
     for smear in tqdm([smear for smear in smears if smear.label in FIVE_TYPES], "Cutting out", disable=None):
         picture = read_picture(smear.path)
         shapes = segmenter.segment(picture).shapes
-        shape = max(shapes, key=lambda shape: shape.area, default=None) if smear.is_field else central(shapes, picture)
+        shape = labelled_shape(smear, shapes, picture)
         if shape and smear.label:
             yield smear, published_view(picture, shape), smear.label

@@ -12,7 +12,7 @@ from leukostation import Label, Pipeline, read_picture
 from leukostation.classification import load_classifier
 from leukostation.classification.adapting import Example, adapt
 from leukostation.classification.view import network_view
-from leukostation.evaluation.labelled_cells import central
+from leukostation.evaluation.labelled_cells import labelled_shape
 from leukostation.evaluation.smears import read_smears
 from tests.benchmarks.recognition import share
 from tests.smears import ROOT
@@ -22,8 +22,7 @@ def examples(smears, segmenter):
     for smear in smears:
         picture = read_picture(smear.path)
         found = segmenter.segment(picture)
-        largest = max(found.shapes, key=lambda shape: shape.area, default=None)
-        if shape := largest if smear.is_field else central(found.shapes, picture):
+        if shape := labelled_shape(smear, found.shapes, picture):
             yield Example(*network_view(picture, shape, found.red_cell), smear.label)
 
 

@@ -11,7 +11,7 @@ from leukostation.classification import load_classifier
 from leukostation.classification.perceptron import TURNS, turned
 from leukostation.classification.published import PublishedClassifier, fit_published
 from leukostation.evaluation.confusion import Confusion
-from leukostation.evaluation.labelled_cells import central
+from leukostation.evaluation.labelled_cells import labelled_shape
 from leukostation.evaluation.published_cells import published_cells
 from leukostation.evaluation.smears import read_smears
 from leukostation.labels import FIVE_TYPES
@@ -34,8 +34,7 @@ def comparison(smears):
             started = time.perf_counter()
             found = segmenter.segment(picture)
             seconds[None] += time.perf_counter() - started
-            largest = max(found.shapes, key=lambda shape: shape.area, default=None)
-            shape = largest if smear.is_field else central(found.shapes, picture)
+            shape = labelled_shape(smear, found.shapes, picture)
             for name, classifier in classifiers.items():
                 started = time.perf_counter()
                 said = shape and classifier.classify(picture, [shape], found.red_cell)[0].label
