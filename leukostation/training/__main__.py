@@ -4,49 +4,48 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-import torch
+import numpy as np
 from tqdm import tqdm
 
 from leukostation.evaluation.smears import Smear, read_smears
 from leukostation.networks import resource
-from leukostation.training import classifier
+from leukostation.training import members
+from leukostation.training.classifier import distil, export_classifier, learn_labels
+from leukostation.training.classifier_crops import Crops
 from leukostation.training.finder import Finder, export_finder, train_finder
 from leukostation.training.outlines import for_the_classifier, model_labelled, practice_specimens
 from leukostation.training.reference import reference_for
 from leukostation.training.specimens import Specimen, field_specimen
+from leukostation.training.tracing import load_sam, traced
 
-# Steps and learning rate.
-FINDER_ROUNDS = ((1200, 2e-3), (8000, 2e-3), (1100, 7e-4))
-MEMBER_STEPS = {classifier.transformer: 6000, classifier.convolutional: 8200}
+# Pictures shown.
+ROUGH_FINDER_TILES, FINDER_TILES = 300_000, 1_000_000
+TEACHER_CROPS, STUDENT_CROPS = 250_000, 1_500_000
 
 
 def all_specimens(smears: Sequence[Smear], finder: Path) -> list[Specimen]:
-    """Fields with their sources' masks, single cells with the finder's, and drawn cells."""
-    found = (
-        field_specimen(smear) if smear.is_field else model_labelled(smear, finder)
-        for smear in tqdm(smears, "Outlining")
-    )
-    return [*filter(None, found), *practice_specimens()]
+    """Fields with their sources' masks, single cells traced inside the finder's outlines, and drawn cells."""
+    fields = [field_specimen(smear) for smear in smears if smear.is_field]
+    rough = [model_labelled(smear, finder) for smear in tqdm(smears, "Outlining") if not smear.is_field]
+    return [*fields, *traced([*filter(None, rough)], load_sam()), *practice_specimens()]
 
 
 def finder(smears: Sequence[Smear], runs: Path, share: float) -> None:
-    """The first round learns from the fields' masks; each later one also from the last round's outlines."""
-    network, specimens = Finder(), [field_specimen(smear) for smear in smears if smear.is_field]
-    for number, (steps, rate) in enumerate(FINDER_ROUNDS, 1):
-        if number > 1:
-            export_finder(network, teacher := runs / f"finder-{number - 1}.onnx")
-            specimens = all_specimens(smears, teacher)
-        train_finder(network, specimens, round(steps * share), runs / f"finder-{number}.pt", rate)
+    """A first finder learns from the fields' masks alone, and shows where the single cells are."""
+    network, fields = Finder(), [field_specimen(smear) for smear in smears if smear.is_field]
+    train_finder(network, fields, round(ROUGH_FINDER_TILES * share), runs / "rough-finder.pt")
+    export_finder(network, rough := runs / "rough-finder.onnx")
+    train_finder(network, all_specimens(smears, rough), round(FINDER_TILES * share), runs / "finder.pt")
     export_finder(network, resource("finder.onnx"))
 
 
 def committee(smears: Sequence[Smear], runs: Path, share: float) -> None:
     specimens = for_the_classifier(all_specimens(smears, resource("finder.onnx")))
-    members = []
-    for make, steps in MEMBER_STEPS.items():
-        members.append(make())
-        classifier.train_member(members[-1], specimens, round(steps * share), runs / f"{make.__name__}.pt")
-    classifier.export_classifier(classifier.Committee(*members), resource("classifier.onnx"))
+    crops = Crops(specimens, np.random.default_rng())
+    teacher, students = members.teacher(), [members.transformer(), members.convolutional()]
+    learn_labels(teacher, crops, round(TEACHER_CROPS * share), runs / "teacher.pt")
+    distil(teacher, students, crops, round(STUDENT_CROPS * share), runs / "students.pt")
+    export_classifier(members.Committee(*students), resource("classifier.onnx"))
     reference_for(specimens).save(resource("classifier-reference.npz"))
 
 
@@ -66,10 +65,8 @@ def main() -> None:
     parser.add_argument("smears", type=Path, help="the folder that holds cells.csv and fields.csv")
     parser.add_argument("--runs", type=Path, default=Path("runs"), help="checkpoints; a stopped run goes on from them")
     parser.add_argument("--leave-out", nargs="*", default=[], metavar="LAB")
-    parser.add_argument("--share", type=float, default=1.0, help="of the usual number of steps")
+    parser.add_argument("--share", type=float, default=1.0, help="of the usual number of pictures")
     options = parser.parse_args()
-    # Batches this small gain nothing from a second thread.
-    torch.set_num_threads(1)
     options.runs.mkdir(parents=True, exist_ok=True)
     smears = [smear for smear in read_smears(options.smears, "train") if smear.lab not in options.leave_out]
     jobs[options.model](smears, options.runs, options.share)

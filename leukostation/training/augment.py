@@ -37,16 +37,16 @@ class View:
         return cv2.warpAffine(numbers, self.matrix, size, flags=cv2.INTER_NEAREST, borderMode=border)
 
 
-def stain_colours(balanced: Picture, cell: Array) -> Array:
-    """Optical densities of the nucleus and of the red cells, as two rows."""
+def stain_colours(balanced: Picture, numbers: Array) -> Array:
+    """Optical densities of the labelled cell's nucleus and of the red cells, as two rows."""
     density = DENSITY_OF[balanced[::2, ::2]]
-    inside = cell[::2, ::2]
+    numbers = numbers[::2, ::2]
 
     def darkest(pixels: Array, low: float, high: float) -> Array:
         order = np.argsort(pixels[:, 1])
         return np.asarray(pixels[order[int(low * len(order)) : int(high * len(order)) + 1]].mean(axis=0))
 
-    return np.stack([darkest(density[inside], 0.7, 0.95), darkest(density[~inside], 0.7, 0.9)])
+    return np.stack([darkest(density[numbers == 1], 0.7, 0.95), darkest(density[numbers == 0], 0.7, 0.9)])
 
 
 def stain_transfer(source: Array, target: Array) -> Array:
@@ -82,6 +82,38 @@ def retoned(rng: Generator, balanced: Picture) -> Picture:
         grain = cv2.GaussianBlur(rng.standard_normal(balanced.shape[:2], np.float32), (0, 0), rng.uniform(0.8, 3))
         density += (np.abs(grain) * np.float32(rng.uniform(0.03, 0.15) / grain.std()))[..., None]
     return cv2.convertScaleAbs(240 * cv2.exp(-density))
+
+
+def bent(rng: Generator, picture: Picture) -> Picture:
+    """The same cell, pressed into another shape."""
+    rows, columns = (
+        grid + cv2.resize(3 * rng.standard_normal((4, 4), np.float32), grid.shape[::-1], interpolation=cv2.INTER_CUBIC)
+        for grid in np.indices(picture.shape[:2], np.float32)
+    )
+    return cv2.remap(picture, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+
+
+def cheaply_filmed(rng: Generator, picture: Picture) -> Picture:
+    """False or smeared colour, colour fringes, a moving stage, haze and clipped highlights."""
+    chance, planes = rng.random(6), cv2.cvtColor(picture, cv2.COLOR_RGB2YCrCb)
+    if chance[0] < 0.3:
+        turn = cv2.getRotationMatrix2D((128, 128), rng.normal(0, 17), log_uniform(rng, 0.5, 1.6))
+        planes[..., 1:] = cv2.transform(planes[..., 1:], turn)
+    if chance[1] < 0.2:
+        planes[..., 1:] = cv2.GaussianBlur(planes[..., 1:], (0, 0), rng.uniform(1, 3))
+    picture = cv2.cvtColor(planes, cv2.COLOR_YCrCb2RGB)
+    if chance[2] < 0.15:
+        channel, shift = rng.choice([0, 2]), np.c_[np.eye(2), rng.normal(0, 1, 2)]
+        size = picture.shape[1::-1]
+        picture[..., channel] = cv2.warpAffine(picture[..., channel], shift, size, borderMode=cv2.BORDER_REFLECT)
+    if chance[3] < 0.1:
+        reach = rng.integers(-3, 4, 2)
+        streak = cv2.line(np.zeros((7, 7), np.float32), (3 - reach).tolist(), (3 + reach).tolist(), 1)
+        picture = cv2.filter2D(picture, -1, streak / streak.sum())
+    if chance[4] < 0.15:
+        contrast = rng.uniform(0.55, 0.9)
+        picture = cv2.convertScaleAbs(picture, alpha=contrast, beta=240 * (1 - contrast))
+    return cv2.convertScaleAbs(picture, alpha=rng.uniform(1.05, 1.25)) if chance[5] < 0.1 else picture
 
 
 def photographed(rng: Generator, picture: Picture, blur: float) -> Picture:

@@ -1,98 +1,66 @@
-"""The classifier: a small transformer and a small convolutional network, trained apart and shipped as one."""
+"""Training the classifier: the teacher learns from the labels, and the shipped networks from the teacher."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-import timm
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from leukostation.classification.view import SIDE
-from leukostation.labels import KINDS
-from leukostation.networks import as_input
 from leukostation.training.classifier_crops import Crops
-from leukostation.training.loop import export, fit, freeze_depthwise, halve_weights
-from leukostation.training.specimens import Specimen
+from leukostation.training.export import export, quantise
+from leukostation.training.loop import DEVICE, fit, half_precision
+from leukostation.training.members import Committee, Member
 
-BATCH = 32
 SMOOTHING = 0.03
-BLOCKS, FROZEN_BLOCKS = 9, 2
+TEMPERATURE = 2.0
+FEATURE_WEIGHT = 2.0
+BLENDED_SHARE = 0.25
 
 
-class Member(nn.Module):
-    """A pretrained backbone, and a head that also sees the cell's size."""
-
-    def __init__(self, backbone: nn.Module, width: int, rates: list[tuple[nn.Module, float]]) -> None:
-        super().__init__()
-        self.backbone = backbone
-        self.norm = nn.BatchNorm1d(width)
-        self.size = nn.Sequential(nn.Linear(1, 32), nn.GELU(), nn.Linear(32, width))
-        self.head = nn.Linear(width, len(KINDS))
-        nn.init.zeros_(self.head.weight)
-        self.rates = [*rates, (self.norm, 5e-4), (self.size, 5e-4), (self.head, 1e-3)]
-
-    def forward(self, pictures: Tensor, sizes: Tensor) -> tuple[Tensor, Tensor]:
-        features = self.norm(self.backbone(pictures).float()) + self.size(sizes)
-        return self.head(features), features
-
-
-def transformer() -> Member:
-    """DINOv2-S without its last blocks. Early blocks change least: they are what carries over to a new laboratory."""
-    options = {"num_classes": 0, "img_size": SIDE, "global_pool": "avg", "fc_norm": False}
-    backbone: Any = timm.create_model("vit_small_patch14_dinov2.lvd142m", pretrained=True, **options)
-    backbone.blocks = backbone.blocks[:BLOCKS]
-    backbone.requires_grad_(False)
-    tuned = backbone.blocks[FROZEN_BLOCKS:].requires_grad_(True)
-    for block in backbone.blocks:
-        block.attn.fused_attn = False  # faster on a CPU, at 65 tokens
-    return Member(
-        backbone, backbone.num_features, [(block, 1e-4 * 0.85**depth) for depth, block in enumerate(tuned[::-1])]
-    )
-
-
-def convolutional() -> Member:
-    backbone: Any = timm.create_model("convnext_atto.d2_in1k", pretrained=True, num_classes=0)
-    freeze_depthwise(backbone)
-    return Member(backbone, backbone.num_features, [(backbone, 4e-4)])
-
-
-class Committee(nn.Module):
-    """The members go wrong in different ways in a laboratory that they have not seen, so their mean does better."""
-
-    def __init__(self, *members: Member) -> None:
-        super().__init__()
-        self.members = nn.ModuleList(members)
-
-    def forward(self, pictures: Tensor, sizes: Tensor) -> tuple[Tensor, Tensor]:
-        logits, features = zip(*(member(pictures, sizes) for member in self.members), strict=True)
-        return torch.stack(logits).mean(dim=0), torch.cat(features, dim=1)
-
-
-def train_member(classifier: Member, specimens: Sequence[Specimen], steps: int, checkpoint: Path) -> None:
-    crops = Crops(specimens, np.random.default_rng())
-    classifier.to(memory_format=torch.channels_last)
-
-    def batch_loss(step: int) -> Tensor:
-        # The last steps also show cells as they are, which wins back accuracy at home.
-        crops.plain_share = 0.4 * (step > 0.82 * steps)
-        pictures, *rest = zip(*(crops.sample() for _ in range(BATCH)), strict=True)
-        sizes, possible, priors = (torch.from_numpy(np.array(column, np.float32)) for column in rest)
-        inputs = torch.from_numpy(as_input(pictures)).contiguous(memory_format=torch.channels_last)
-        with torch.autocast("cpu", torch.bfloat16):
-            logits, _ = classifier(inputs, sizes[:, None])
+def learn_labels(member: Member, crops: Crops, count: int, checkpoint: Path) -> None:
+    def batch_loss(pictures: Tensor, sizes: Tensor, possible: Tensor, priors: Tensor) -> Tensor:
+        with half_precision():
+            logits, _ = member(pictures, sizes)
         chances = (logits.float() + priors).log_softmax(dim=1)
         right = (chances + possible.log()).logsumexp(dim=1)
         return -((1 - SMOOTHING) * right + SMOOTHING * chances.mean(dim=1)).mean()
 
-    groups = [
-        {"params": [p for p in part.parameters() if p.requires_grad], "lr": rate} for part, rate in classifier.rates
-    ]
-    fit(classifier, groups, batch_loss, steps, checkpoint)
+    fit(member, member.rates, crops, batch_loss, count, checkpoint)
+
+
+def distil(teacher: Member, students: Sequence[Member], crops: Crops, count: int, checkpoint: Path) -> None:
+    """Each student learns the teacher's chances, and features from which the teacher's can be read."""
+    teacher.to(DEVICE).eval()
+    readers = nn.ModuleList(nn.Linear(student.width, teacher.width) for student in students)
+
+    def batch_loss(pictures: Tensor, sizes: Tensor, *_labels: Tensor) -> Tensor:
+        pictures, sizes = _partly_blended(pictures, sizes)
+        losses = []
+        with half_precision():
+            with torch.no_grad():
+                wanted_logits, wanted_features = teacher(pictures, sizes)
+            wanted = (wanted_logits.float() / TEMPERATURE).softmax(dim=1)
+            for student, reader in zip(students, readers, strict=True):
+                logits, features = student(pictures, sizes)
+                said = (logits.float() / TEMPERATURE).log_softmax(dim=1)
+                likeness = functional.cosine_similarity(reader(features).float(), wanted_features.float()).mean()
+                divergence = functional.kl_div(said, wanted, reduction="batchmean")
+                losses.append(TEMPERATURE**2 * divergence + FEATURE_WEIGHT * (1 - likeness))
+        return torch.stack(losses).mean()
+
+    rates = [(readers, 1e-3), *(rate for student in students for rate in student.rates)]
+    fit(nn.ModuleList([*students, readers]), rates, crops, batch_loss, count, checkpoint)
+
+
+def _partly_blended(pictures: Tensor, sizes: Tensor) -> tuple[Tensor, Tensor]:
+    """The teacher is sure of the cells that it learnt from. Blends of two show where its doubts begin."""
+    weights = (torch.rand_like(sizes) < BLENDED_SHARE) * torch.rand_like(sizes) / 2
+    return pictures.lerp(pictures.roll(1, 0), weights[..., None, None]), sizes.lerp(sizes.roll(1, 0), weights)
 
 
 def export_classifier(classifier: Committee, path: Path) -> None:
     example = {"pictures": torch.zeros(2, 3, SIDE, SIDE), "sizes": torch.zeros(2, 1)}
     export(classifier, example, {name: {0: torch.export.Dim.DYNAMIC} for name in example}, ["logits", "features"], path)
-    halve_weights(path)
+    quantise(path)
