@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import batched, starmap
+from itertools import batched
 from typing import Any
 
 import cv2
@@ -53,7 +53,7 @@ def traced(specimens: Sequence[Specimen], sam: Any) -> Iterator[Specimen]:
                     multimask_output=False,
                 )
             logits, scores = (part[:, :, 0].float().cpu().numpy() for part in (output.pred_masks, output.iou_scores))
-            yield from filter(None, starmap(retraced, zip(batch, logits, scores, strict=True)))
+            yield from filter(None, map(retraced, batch, logits, scores, strict=True))
 
 
 def _boxes(numbers: Array) -> list[list[float]]:
