@@ -1,7 +1,6 @@
 """The default classifier: the shipped network, and when to doubt it."""
 
 from collections.abc import Sequence
-from itertools import batched
 
 import numpy as np
 
@@ -34,13 +33,14 @@ def softmax(logits: Array) -> Array:
 
 
 def embed(views: Sequence[Picture], sizes: Array) -> tuple[Array, Array]:
-    """The network's logits and features for each view."""
+    """The network's logits and features for each view.
+
+    One at a time: the 8-bit layers take their scale from the whole batch, so a cell's neighbours would sway it.
+    """
     network = session(resource("classifier.onnx"))
     outputs = [
-        network.run(
-            None, {"pictures": as_input([views[i] for i in batch]), "sizes": np.float32(sizes)[list(batch), None]}
-        )
-        for batch in batched(range(len(views)), 16, strict=False)
+        network.run(None, {"pictures": as_input([view]), "sizes": np.float32([[size]])})
+        for view, size in zip(views, sizes, strict=True)
     ]
     logits, features = (np.concatenate(parts) for parts in zip(*outputs, strict=True))
     return logits, features

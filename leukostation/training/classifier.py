@@ -61,6 +61,6 @@ def _partly_blended(pictures: Tensor, sizes: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def export_classifier(classifier: Committee, path: Path) -> None:
-    example = {"pictures": torch.zeros(2, 3, SIDE, SIDE), "sizes": torch.zeros(2, 1)}
-    export(classifier, example, {name: {0: torch.export.Dim.DYNAMIC} for name in example}, ["logits", "features"], path)
+    example = {"pictures": torch.zeros(1, 3, SIDE, SIDE), "sizes": torch.zeros(1, 1)}
+    export(classifier, example, {}, ["logits", "features"], path)
     quantise(path)

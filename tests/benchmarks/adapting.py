@@ -4,7 +4,7 @@ For a true figure, first train a classifier with `--leave-out LAB`.
 """
 
 import sys
-import time
+from collections import defaultdict
 
 import numpy as np
 
@@ -14,8 +14,10 @@ from leukostation.classification.adapting import Example, adapt
 from leukostation.classification.view import network_view
 from leukostation.evaluation.labelled_cells import labelled_shape
 from leukostation.evaluation.smears import read_smears
-from tests.benchmarks.recognition import share
+from tests.benchmarks.recognition import print_table
 from tests.smears import ROOT
+
+MOST_CELLS, LESSONS, DRAWS = 700, 100, 5
 
 
 def examples(smears, segmenter):
@@ -26,25 +28,34 @@ def examples(smears, segmenter):
             yield Example(*network_view(picture, shape, found.red_cell), smear.label)
 
 
-def verdicts(classifier, outputs, cells):
-    return list(zip(cells, classifier.verdicts(*outputs), strict=True))
+def are_right(classifier, cells, outputs):
+    verdicts = classifier.verdicts(*outputs)
+    return np.array([c.label.counted_as is v.label.counted_as for c, v in zip(cells, verdicts, strict=True)])
+
+
+def main(lab):
+    pipeline, rng = Pipeline(), np.random.default_rng(0)
+    train, val = (read_smears(ROOT, split) for split in ("train", "val"))
+    own = [smear for smear in train + val if smear.lab == lab and smear.label]
+    own = [own[index] for index in rng.permutation(len(own))[:MOST_CELLS]]
+    blasts = [smear for smear in val if smear.label is Label.BLAST]
+    cells, blasts = (list(examples(smears, pipeline.segmenter)) for smears in (own, blasts))
+    of_cells, of_blasts = (
+        pipeline.classifier.outputs([cell.view for cell in group], np.array([cell.size for cell in group]))
+        for group in (cells, blasts)
+    )
+    right, blasts_right = defaultdict(list), defaultdict(list)
+    for _ in range(DRAWS):
+        lessons, asked = np.split(rng.permutation(len(cells)), [LESSONS])
+        adapted = load_classifier(model=adapt([cells[index] for index in lessons]).model.to_bytes())
+        for when, classifier in (("before", pipeline.classifier), ("after", adapted)):
+            right[when].append(are_right(classifier, cells, of_cells)[asked])
+            blasts_right[when].append(are_right(classifier, blasts, of_blasts))
+    print_table(
+        ["", f"right, of {len(cells) - LESSONS} other cells", "jhu blasts called blast"],
+        [[when, f"{np.mean(right[when]):.1%}", f"{np.mean(blasts_right[when]):.1%}"] for when in right],
+    )
 
 
 if __name__ == "__main__":
-    lab, pipeline, rng = sys.argv[1], Pipeline(), np.random.default_rng(0)
-    train, val = (read_smears(ROOT, split) for split in ("train", "val"))
-    own = [smear for smear in train if smear.lab == lab and smear.label]
-    own = [own[index] for index in rng.permutation(len(own))]
-    others = [smear for smear in val if smear.lab == lab and smear.label] + own[100:400]
-    blasts = [smear for smear in val if smear.label is Label.BLAST][::2]
-    lessons, *asked = (list(examples(smears, pipeline.segmenter)) for smears in (own[:100], others, blasts))
-    started = time.perf_counter()
-    adapted = load_classifier(model=adapt(lessons).model.to_bytes())
-    print(f"adapted in {time.perf_counter() - started:.1f} s")
-    outputs = [
-        adapted.outputs([cell.view for cell in cells], np.array([cell.size for cell in cells])) for cells in asked
-    ]
-    for name, classifier in (("before", pipeline.classifier), ("after", adapted)):
-        of_lab, of_blasts = (verdicts(classifier, *pair) for pair in zip(outputs, asked, strict=True))
-        print(name, "wrong:", share(cell.label.counted_as is not said.label.counted_as for cell, said in of_lab))
-        print(name, "jhu blasts called blast:", share(said.label is Label.BLAST for _, said in of_blasts))
+    main(sys.argv[1])
