@@ -16,7 +16,12 @@ def export(
 ) -> None:
     plain = copy.deepcopy(network).cpu().to(memory_format=torch.contiguous_format).eval()
     program = torch.onnx.export(
-        plain, kwargs=example, dynamic_shapes=free_axes or None, input_names=list(example), output_names=outputs, verbose=False
+        plain,
+        kwargs=example,
+        dynamic_shapes=free_axes or None,
+        input_names=list(example),
+        output_names=outputs,
+        verbose=False,
     )
     assert program is not None
     # The exporter notes each node's source path, which has no place in a shipped file.

@@ -42,7 +42,10 @@ class _Batches(IterableDataset[list[Array]]):
 
 
 def half_precision() -> torch.autocast:
-    return torch.autocast(DEVICE, torch.bfloat16)
+    """Only where the hardware has it: emulated, it is many times slower."""
+    return torch.autocast(
+        DEVICE, torch.bfloat16, DEVICE == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)
+    )
 
 
 def fit(
