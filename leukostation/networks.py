@@ -10,8 +10,6 @@ import numpy as np
 
 from leukostation.imaging import Array, Picture
 
-INPUT_MEAN, INPUT_SPREAD = 160, 64
-
 
 def resource(name: str) -> Path:
     return Path(str(files("leukostation_resources") / name))
@@ -19,7 +17,7 @@ def resource(name: str) -> Path:
 
 def as_input(pictures: Sequence[Picture]) -> Array:
     """Batch, channel, row, column; about zero mean and unit spread."""
-    return (np.stack(pictures).transpose(0, 3, 1, 2).astype(np.float32, order="C") - INPUT_MEAN) / INPUT_SPREAD
+    return (np.stack(pictures).transpose(0, 3, 1, 2).astype(np.float32, order="C") - 160) / 64
 
 
 @cache

@@ -12,13 +12,13 @@ from torch import Tensor, nn
 
 
 def export(
-    network: nn.Module, example: dict[str, Tensor], free_axes: dict[str, Any], outputs: Sequence[str], path: Path
+    network: nn.Module, example: dict[str, Tensor], outputs: Sequence[str], path: Path, free_axes: Any = None
 ) -> None:
-    plain = copy.deepcopy(network).cpu().to(memory_format=torch.contiguous_format).eval()
+    plain = copy.deepcopy(network).to(memory_format=torch.contiguous_format).eval()
     program = torch.onnx.export(
         plain,
         kwargs=example,
-        dynamic_shapes=free_axes or None,
+        dynamic_shapes=free_axes,
         input_names=list(example),
         output_names=outputs,
         verbose=False,

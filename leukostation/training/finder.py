@@ -12,10 +12,8 @@ from torch.nn import functional
 from leukostation.segmentation.instances import CELL, DEPTH, RED_SIZE, SMEAR
 from leukostation.training.export import export
 from leukostation.training.finder_tiles import Tiles
-from leukostation.training.loop import fit, half_precision
+from leukostation.training.loop import fit, freeze_depthwise, half_precision
 from leukostation.training.specimens import Specimen
-
-RATE = 2e-3
 
 
 def _convolution(inputs: int, outputs: int, size: int) -> nn.Module:
@@ -28,6 +26,7 @@ class Finder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         backbone = timm.create_model("mobilenetv4_conv_small.e2400_r224_in1k", pretrained=True)
+        freeze_depthwise(backbone)
         self.stem = nn.Sequential(backbone.conv_stem, backbone.bn1)
         self.stages = nn.ModuleList(backbone.blocks[:4])
         self.deepest = _convolution(128, 64, 1)
@@ -52,27 +51,24 @@ def _loss(maps: Tensor, targets: Tensor) -> Tensor:
     # Dice for each tile, so that a small cell matters as much as a large one.
     dice = 1 - (2 * (cell * truth).sum((1, 2)) + 2) / ((cell**2 + truth**2).sum((1, 2)) + 2)
     known = targets[:, RED_SIZE].isfinite()
-    size_error = functional.smooth_l1_loss(
-        maps[:, RED_SIZE], targets[:, RED_SIZE].nan_to_num(), beta=0.1, reduction="none"
-    )
     return (
         3 * entropy(maps[:, CELL], truth)
         + dice.mean()
         + 6 * entropy(maps[:, DEPTH], targets[:, DEPTH])
-        + 0.7 * (size_error * known).sum() / known.sum()
+        + 0.7 * functional.smooth_l1_loss(maps[:, RED_SIZE][known], targets[:, RED_SIZE][known], beta=0.1)
         + 0.4 * entropy(maps[:, SMEAR], targets[:, SMEAR])
     )
 
 
-def train_finder(finder: Finder, specimens: Sequence[Specimen], tiles: int, checkpoint: Path) -> None:
+def train_finder(finder: Finder, specimens: Sequence[Specimen], steps: int, checkpoint: Path, rate: float) -> None:
     def batch_loss(pictures: Tensor, targets: Tensor) -> Tensor:
         with half_precision():
             maps = finder(pictures)
         return _loss(maps.float(), targets)
 
-    fit(finder, [(finder, RATE)], Tiles(specimens, np.random.default_rng()), batch_loss, tiles, checkpoint)
+    fit(finder, [(finder, rate)], Tiles(specimens, np.random.default_rng()).sample, batch_loss, steps, checkpoint)
 
 
 def export_finder(finder: Finder, path: Path) -> None:
     free = torch.export.Dim.DYNAMIC
-    export(finder, {"pictures": torch.zeros(2, 3, 96, 128)}, {"pictures": {0: free, 2: free, 3: free}}, ["maps"], path)
+    export(finder, {"pictures": torch.zeros(2, 3, 96, 128)}, ["maps"], path, {"pictures": {0: free, 2: free, 3: free}})

@@ -17,7 +17,6 @@ from leukostation.training.augment import (
     log_uniform,
     photographed,
     restained,
-    retoned,
     stain_transfer,
     with_dirt,
 )
@@ -95,11 +94,11 @@ class Tiles:
         if specimen.cells:
             centre, diameter = specimen.cells[rng.integers(len(specimen.cells))]
         chance = rng.random()
-        close_up = chance < 0.42 and specimen.lab != "pig"
+        close_up = chance < 0.36 and specimen.lab != "pig"
         if close_up:
             scale = rng.uniform(42, 68) / diameter
         else:
-            red_cell = log_uniform(rng, 9, 26) if chance < 0.86 else log_uniform(rng, 3, 75)
+            red_cell = log_uniform(rng, 9, 26) if chance < 0.84 else log_uniform(rng, 3, 75)
             scale = min(red_cell / (specimen.red_cell or diameter / 2), 2.5)
         if specimen.cells and (close_up or rng.random() < 0.6):
             centre = tuple(centre + rng.uniform(-1, 1, 2) * (8 if close_up else 40) / scale)
@@ -114,8 +113,6 @@ class Tiles:
             x, y = rng.integers(0, TILE, 2).tolist()
             if not numbers[y, x]:
                 tile = with_dirt(rng, tile, (x, y), diameter * scale * rng.uniform(0.3, 1))
-        if rng.random() < 0.25:
-            tile = retoned(rng, tile)
         other = self._specimen(whole_cell=True).colours
         carry = specimen.colours is not None and other is not None and rng.random() < 0.4
         tile = restained(rng, tile, stain_transfer(specimen.colours, other) if carry else None)  # type: ignore[arg-type]

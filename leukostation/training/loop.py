@@ -1,86 +1,68 @@
-"""The optimiser's loop, with checkpoints, on a graphics card where there is one."""
+"""The optimiser's loop, with checkpoints."""
 
 import math
-import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Protocol
 
-import cv2
 import numpy as np
 import torch
-from numpy.random import Generator
 from torch import Tensor, nn
-from torch.utils.data import DataLoader, IterableDataset
 
 from leukostation.imaging import Array
-from leukostation.networks import INPUT_MEAN, INPUT_SPREAD
+from leukostation.networks import as_input
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-BATCH = 192 if DEVICE == "cuda" else 32
-# A graphics card waits for its pictures, so nearly every core composes them.
-COMPOSERS = max(1, (os.cpu_count() or 1) - 2) if DEVICE == "cuda" else 0
+type Rates = Sequence[tuple[nn.Module, float]]
+
+BATCH = 32
+WARM_UP_STEPS = 60
 CHECKPOINT_SECONDS = 60
 
 
-class Sampler(Protocol):
-    rng: Generator
-
-    def sample(self) -> tuple[Array, ...]: ...
-
-
-class _Batches(IterableDataset[list[Array]]):
-    def __init__(self, sampler: Sampler) -> None:
-        self.sampler = sampler
-
-    def __iter__(self) -> Iterator[list[Array]]:
-        cv2.setNumThreads(0)
-        self.sampler.rng = np.random.default_rng()
-        while True:
-            yield [np.stack(column) for column in zip(*(self.sampler.sample() for _ in range(BATCH)), strict=True)]
-
-
 def half_precision() -> torch.autocast:
-    """Only where the hardware has it: emulated, it is many times slower."""
-    return torch.autocast(
-        DEVICE, torch.bfloat16, DEVICE == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)
-    )
+    """Only where the processor has it: emulated, it is slower than full precision."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu.get_capabilities().get("avx512_bf16", False))
+
+
+def freeze_depthwise(network: nn.Module) -> None:
+    """On a CPU their weight gradients take a third of the time, and the pretrained filters serve."""
+    for layer in network.modules():
+        if isinstance(layer, nn.Conv2d) and layer.groups > 1:
+            layer.requires_grad_(False)
 
 
 def fit(
     network: nn.Module,
-    rates: Sequence[tuple[nn.Module, float]],
-    sampler: Sampler,
+    rates: Rates,
+    sample: Callable[[], tuple[Array, ...]],
     batch_loss: Callable[..., Tensor],
-    pictures: int,
+    steps: int,
     checkpoint: Path,
 ) -> None:
-    """AdamW with a cosine schedule over this many pictures. A run that was stopped goes on from its checkpoint."""
-    network.to(DEVICE, memory_format=torch.channels_last).train()
+    """AdamW with a cosine schedule. A sample is a picture and its targets. A stopped run goes on from its checkpoint."""
+    network.to(memory_format=torch.channels_last).train()
     groups = [{"params": [p for p in part.parameters() if p.requires_grad]} for part, _ in rates]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.03, fused=True)
-    done, steps = 0, math.ceil(pictures / BATCH)
+    done = 0
     if checkpoint.exists():
-        saved = torch.load(checkpoint, map_location=DEVICE)
+        saved = torch.load(checkpoint)
         network.load_state_dict(saved["network"])
         optimiser.load_state_dict(saved["optimiser"])
         done = saved["step"]
-    forked = {"multiprocessing_context": "fork", "pin_memory": True} if COMPOSERS else {}
-    batches = DataLoader(_Batches(sampler), None, num_workers=COMPOSERS, **forked)
     losses, saved_at = [], time.monotonic()
-    for step, batch in zip(range(done + 1, steps + 1), batches, strict=False):
+    for step in range(done + 1, steps + 1):
         for group, (_, peak) in zip(optimiser.param_groups, rates, strict=True):
-            group["lr"] = peak * min(step / 60, 0.01 + 0.495 * (1 + math.cos(math.pi * step / steps)))
-        tiles, *targets = (column.to(DEVICE, non_blocking=True) for column in batch)
-        loss = batch_loss((tiles.permute(0, 3, 1, 2).float() - INPUT_MEAN) / INPUT_SPREAD, *targets)
+            group["lr"] = peak * min(step / WARM_UP_STEPS, 0.01 + 0.495 * (1 + math.cos(math.pi * step / steps)))
+        pictures, *targets = zip(*(sample() for _ in range(BATCH)), strict=True)
+        inputs = torch.from_numpy(as_input(pictures)).contiguous(memory_format=torch.channels_last)
+        loss = batch_loss(inputs, *(torch.from_numpy(np.stack(column)) for column in targets))
         loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2.0, foreach=True)
         optimiser.step()
         optimiser.zero_grad()
-        losses.append(loss.detach())
+        losses.append(loss.item())
         if step == steps or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
-            print(f"{checkpoint.stem} {step}/{steps}: loss {torch.stack(losses).mean():.4f}", flush=True)
+            print(f"{checkpoint.stem} {step}/{steps}: loss {np.mean(losses):.4f}", flush=True)
             losses, saved_at = [], time.monotonic()
             state = {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "step": step}
             torch.save(state, checkpoint.with_suffix(".part"))
