@@ -39,7 +39,7 @@ def fit(
     steps: int,
     checkpoint: Path,
 ) -> None:
-    """AdamW with a cosine schedule. A sample is a picture and its targets. A stopped run goes on from its checkpoint."""
+    """AdamW with a cosine schedule. A sample is a picture and its targets. A run goes on from its checkpoint."""
     network.to(memory_format=torch.channels_last).train()
     groups = [{"params": [p for p in part.parameters() if p.requires_grad]} for part, _ in rates]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.03, fused=True)
