@@ -120,14 +120,15 @@ def report(outcomes, *, matrices=False):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--split", nargs="+", default=["val"], help="train, only for a laboratory that was left out")
+    parser.add_argument("--split", default="val")
     parser.add_argument("--labs", nargs="*")
     parser.add_argument("--every", type=int, default=1, help="take every nth picture")
     parser.add_argument("--segmenter", default="network")
     parser.add_argument("--changes", action="store_true", help="other sizes, lamps and exposures")
     options = parser.parse_args()
-    smears = [smear for split in options.split for smear in read_smears(ROOT, split)]
-    smears = [smear for smear in smears if not options.labs or smear.lab in options.labs][:: options.every]
+    smears = [s for s in read_smears(ROOT, options.split) if not options.labs or s.lab in options.labs][
+        :: options.every
+    ]
     pipeline = Pipeline(options.segmenter)
     if not options.changes:
         report([outcome_of(smear, pipeline) for smear in tqdm(smears, disable=None)], matrices=True)
