@@ -1,14 +1,17 @@
 """The network with a laboratory's own correction on top."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+import platformdirs
 
 from leukostation.classification import Verdict
 from leukostation.classification.correction import Correction
-from leukostation.classification.model_file import Model, reading
+from leukostation.classification.model_file import Model, read_model, reading
 from leukostation.classification.network import BLAST, REAL_CHANCE_OF_BLAST, TO_LABELS, NetworkClassifier, softmax
+from leukostation.errors import StationError
 from leukostation.imaging import Array, Picture, decoded
 from leukostation.labels import LABELS, Label
 
@@ -29,11 +32,21 @@ class AdaptedClassifier(NetworkClassifier):
             if str(arrays["fitted_on"]) == str(self.reference["version"]):
                 self._correction = Correction.from_arrays(arrays)
             else:
-                # The shipped network has changed since: the cells that the model keeps teach the new one.
-                outputs = self.outputs(stored_views(arrays), arrays["sizes"])
-                self._correction = Correction.fitted(*outputs, arrays["labels"], self.reference)
+                self._correction = self._refitted(arrays)
             self.familiar = np.vstack([self.familiar, self._correction.features])
             self.verdicts(self.reference["prototype_logits"][:1], self.familiar[:1])
+
+    def _refitted(self, arrays: Mapping[str, Array]) -> Correction:
+        """The cells that the model keeps teach a newer network. That is too slow for every start, so it is cached."""
+        cached = platformdirs.user_cache_path("LeukoStation", appauthor=False) / f"{self.version}.npz"
+        with suppress(StationError):
+            return Correction.from_arrays(read_model(cached).arrays)
+        outputs = self.outputs(stored_views(arrays), arrays["sizes"])
+        correction = Correction.fitted(*outputs, arrays["labels"], self.reference)
+        with suppress(OSError, StationError):
+            cached.parent.mkdir(parents=True, exist_ok=True)
+            Model("correction", correction.arrays()).save(cached)
+        return correction
 
     def verdicts(self, logits: Array, features: Array) -> list[Verdict]:
         return corrected_verdicts(self, self._correction, logits, features)

@@ -6,6 +6,7 @@ import pytest
 from leukostation import Label, Pipeline, StationError
 from leukostation.classification import load_classifier, perceptron
 from leukostation.classification.adapting import Example, adapt
+from leukostation.classification.correction import Correction
 from leukostation.classification.model_file import Model, read_model
 from leukostation.classification.view import network_view
 from leukostation.evaluation.labelled_cells import central
@@ -92,6 +93,23 @@ def seen(pipeline):
         return crop, central(found.shapes, crop), found.red_cell
 
     return {label: list(map(arguments, crops)) for label, crops in drawn_crops(10, (*TWO, Label.BLAST), 5000).items()}
+
+
+def test_a_model_for_an_older_network_is_fitted_again_once(seen, tmp_path, monkeypatch):
+    model = adapt([Example(*network_view(*cell), label) for label in TWO for cell in seen[label]]).model
+    model.arrays.update(fitted_on=np.array("an older one"))
+    fits, fitted = [], Correction.fitted
+    monkeypatch.setattr(Correction, "fitted", lambda *arguments: fits.append(1) or fitted(*arguments))
+    picture, shape, red_cell = seen[Label.LYMPHOCYTE][0]
+
+    def verdicts():
+        return load_classifier(model=model.to_bytes()).classify(picture, [shape], red_cell)
+
+    first = verdicts()
+    assert (verdicts(), len(fits)) == (first, 1)
+    [cached] = (tmp_path / "cache").rglob("*.npz")
+    cached.write_bytes(b"damaged")
+    assert (verdicts(), len(fits)) == (first, 2)
 
 
 @pytest.mark.parametrize("network_has_changed", [False, True])

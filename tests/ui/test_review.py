@@ -83,6 +83,17 @@ def test_the_plot_turns_and_its_points_do_not_jump(window, captures):
     assert not np.allclose(window.scatter.on_screen()[: len(before)], before, atol=5)
 
 
+def test_the_plot_never_mixes_two_networks_axes(window, captures):
+    case, scatter = window.station.case, window.scatter
+    fill(window, captures[:1])
+    earlier = {cell.id: replace(cell, model_version="v0000000+adapted") for cell in case.counted}
+    window.station.edit(lambda case: case.edit("As a former release left it", Change(cells=earlier)))
+    assert (set(scatter.ids), scatter.caption) == (set(earlier), "Typed by an earlier model")
+    fill(window, captures[1:])
+    assert set(scatter.ids) == {cell.id for cell in case.counted} - set(earlier)
+    assert scatter.caption == f"Faint: training cells · {len(earlier)} from another model not shown"
+
+
 def test_several_cells_are_dragged_to_a_label_and_it_is_undone(window, captures):
     case = fill(window, captures)
     first, second = (case.cells[id_] for id_ in window.gallery.plan.order[:2])

@@ -16,6 +16,11 @@ from ..theme import CELL_COLOURS, font
 from ..widgets import having
 
 
+def _axes_of(model_version: str) -> str:
+    """An adapted model keeps its network's axes."""
+    return model_version.partition("+")[0]
+
+
 class Scatter(QWidget):
     def __init__(self, station: Station, analyser: Analyser) -> None:
         super().__init__()
@@ -38,10 +43,19 @@ class Scatter(QWidget):
 
     def _collect(self) -> None:
         case = self._station.case
+        typed = [(c, c.machine.point) for c in case.counted if c.machine and c.classifier == case.details.classifier]
+        # Points from two networks have different axes, so only the latest cell's are shown.
+        axes = _axes_of(typed[-1][0].model_version) if typed else None
+        cells = [(cell, point) for cell, point in typed if _axes_of(cell.model_version) == axes]
+        self.caption = "Faint: training cells"
         # Until the worker has loaded the models the window does not wait for them.
         if self._is_loaded:
-            self._projection = self._station.pipeline_loader()().classifier.projection
-        cells = [(c, c.machine.point) for c in case.counted if c.machine and c.classifier == case.details.classifier]
+            classifier = self._station.pipeline_loader()().classifier
+            self._projection = classifier.projection
+            if typed and axes != _axes_of(classifier.version):
+                self._projection, self.caption = None, "Typed by an earlier model"
+        if len(cells) < len(typed):
+            self.caption += f" · {len(typed) - len(cells)} from another model not shown"
         self.ids = np.array([cell.id for cell, _ in cells], int)
         self._labels = np.array([cell.label.value for cell, _ in cells])
         self._points = np.array([point for _, point in cells]).reshape(-1, 3)
@@ -61,7 +75,7 @@ class Scatter(QWidget):
             painter.setFont(font(11))
             painter.setPen(palette.placeholderText().color())
             painter.drawText(self.rect().adjusted(6, 4, 0, 0), "PCA, k=3 · drag to turn")
-            painter.drawText(self.rect().adjusted(6, 0, 0, -4), Qt.AlignmentFlag.AlignBottom, "Faint: training cells")
+            painter.drawText(self.rect().adjusted(6, 0, 0, -4), Qt.AlignmentFlag.AlignBottom, self.caption)
             middle = QPointF(self.width() / 2, self.height() / 2)
             for number, (x, y) in enumerate(self.on_screen(0.9 * np.eye(3) / self._zoom), 1):
                 painter.setPen(palette.mid().color())
