@@ -20,7 +20,7 @@ from leukostation.training.specimens import Specimen, field_specimen
 
 # Steps and learning rate.
 FINDER_ROUNDS = ((1200, 2e-3), (8000, 2e-3), (1100, 7e-4))
-MEMBER_STEPS = {transformer: 8400, convolutional: 11800}
+MEMBER_STEPS = {transformer: 11000, convolutional: 14200}
 
 
 def all_specimens(smears: Sequence[Smear], finder: Path) -> list[Specimen]:
