@@ -15,7 +15,7 @@ from leukostation.segmentation.shape import Shape
 
 # Chosen on `val`; docs/model-card.md has what they let through.
 TRUSTED = 0.7
-REAL_CHANCE_OF_BLAST = 0.035
+REAL_CHANCE_OF_BLAST = 0.02
 SURE_WITHOUT_TURNING = 0.8
 # Nearly all cells that users see are normal, and the training cells were not.
 _PRIORS = np.array([0 if label.counted_as in FIVE_TYPES else -0.5 for label, _ in KINDS], np.float32)
