@@ -6,6 +6,8 @@ from typing import Any
 
 __version__ = "0.1.0"
 
+# The station is offline. onnxruntime would keep a device id and queue an event for its maker as it loads.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # Without this, Windows' default camera back end takes many seconds to open. It is read when cv2 loads.
 os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
 # A bad camera or video gets a plain message from us, not a page of the libraries' own.

@@ -16,7 +16,8 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def own_data_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("LEUKOSTATION_DATA", str(tmp_path / "data"))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    for cache in ("XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(cache, str(tmp_path / "cache"))
 
 
 @pytest.fixture(scope="session")

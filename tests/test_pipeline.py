@@ -1,4 +1,7 @@
 import math
+import os
+import subprocess
+import sys
 
 import cv2
 import numpy as np
@@ -128,3 +131,10 @@ def test_a_field_past_the_limit_of_cells_is_refused(segmenter, monkeypatch):
     monkeypatch.setattr(segmentation, "MAX_CELLS", 2)
     with pytest.raises(StationError, match="more than 2 cells"):
         segmentation.load_segmenter(segmenter).segment(practice_field(0, 900))
+
+
+def test_analysing_leaves_no_telemetry_behind(tmp_path):
+    script = "from leukostation import Pipeline; import numpy; Pipeline().analyze(numpy.full((99, 99, 3), 200, 'u1'))"
+    own = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    subprocess.run([sys.executable, "-c", script], env=own | {"HOME": str(tmp_path)}, check=True)
+    assert not list(tmp_path.rglob("*onnxruntime*"))

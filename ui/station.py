@@ -17,6 +17,8 @@ from leukostation.labels import Label, Stage
 from leukostation.pipeline import Pipeline
 from leukostation.reporting.differential import differential
 
+LOADING_MODEL = "Loading this laboratory's model. After an upgrade this can take a minute, once."
+
 
 class Station(QObject):
     changed = Signal()

@@ -1,7 +1,7 @@
 """Small pieces that several panels and dialogs share."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QPointF, QRectF, QStandardPaths, Qt, QTimer
@@ -187,15 +187,21 @@ def in_background[Result](parent: QWidget, title: str, store: Path, work: Callab
         with Store(store) as own:
             return work(own)
 
-    dialog = QProgressDialog(title, "", 0, 0, parent)
-    dialog.setCancelButton(None)
+    return awaited(parent, title, run)
+
+
+def awaited[Result](parent: QWidget, title: str, work: Callable[[], Result], quiet_seconds: float = 0) -> Result:
+    """Work on another thread. If it takes longer than `quiet_seconds`, a dialog says what is going on."""
     with ThreadPoolExecutor(1) as thread:
-        future = thread.submit(run)
-        timer = QTimer(dialog, interval=30)
-        timer.timeout.connect(lambda: dialog.accept() if future.done() else None)
-        timer.start()
-        dialog.exec()
-        dialog.deleteLater()
+        future = thread.submit(work)
+        if wait([future], quiet_seconds).not_done:
+            dialog = QProgressDialog(title, "", 0, 0, parent)
+            dialog.setCancelButton(None)
+            timer = QTimer(dialog, interval=30)
+            timer.timeout.connect(lambda: dialog.accept() if future.done() else None)
+            timer.start()
+            dialog.exec()
+            dialog.deleteLater()
         return future.result()
 
 

@@ -25,7 +25,7 @@ from .panels.notices import Notices
 from .panels.scatter import Scatter
 from .panels.source_bar import SourceBar
 from .panels.welcome import Welcome
-from .station import Station
+from .station import LOADING_MODEL, Station
 from .theme import apply_theme
 from .widgets import Part, ask, button, column, guarded, having, label, row
 
@@ -108,8 +108,15 @@ class Window(QMainWindow):
         self.field.shown.connect(self._choose_stage)
         self._choose_stage()
 
+    def _clear_loading_message(self) -> None:
+        if self.statusBar().currentMessage() == LOADING_MODEL:
+            self.statusBar().clearMessage()
+
     def start(self, paths: Sequence[str] = ()) -> None:
         """What can wait until the window is on the screen."""
+        if self.station.settings.models:
+            self.statusBar().showMessage(LOADING_MODEL)
+            self.analyser.ready.connect(self._clear_loading_message)
         self.analyser.start()
         self.station.select_first_to_review()
         if paths:

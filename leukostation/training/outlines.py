@@ -66,16 +66,7 @@ def model_labelled(cell: Smear, finder: Path) -> Specimen | None:
         # The first finder takes some dark red cells for white ones; they have no nucleus.
         if large and labelled[other].mean() < 0.1 and stained[other].mean() > 0.1:
             numbers[other & ~labelled] = numbers.max() + 1
-    return checked_for_a_nucleus(specimen_of(cell, picture, numbers, red_cell))
-
-
-def checked_for_a_nucleus(specimen: Specimen) -> Specimen:
-    """Many of jhu's "nucleated red cells" are a pile of plain ones: dark, but grey where a nucleus is blue."""
-    if specimen.label is Label.NRBC and specimen.colours is not None:
-        _, green, blue = specimen.colours[0]
-        if blue > 0.68 * green:
-            return replace(specimen, label=Label.ARTEFACT)
-    return specimen
+    return specimen_of(cell, picture, numbers, red_cell)
 
 
 def with_red_cell(specimen: Specimen) -> Specimen:

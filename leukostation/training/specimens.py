@@ -1,6 +1,6 @@
 """Training pictures with a numbered mask of their white cells."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -26,18 +26,14 @@ class Specimen:
 
 
 def specimen_of(smear: Smear, picture: Picture, numbers: Array, red_cell: float | None) -> Specimen:
-    bare = Specimen(smear.lab, smear.label, smear.stage, white_balanced(picture), numbers, red_cell, (), None)
-    return with_numbers(bare, numbers.astype(np.uint8))
-
-
-def with_numbers(specimen: Specimen, numbers: Array) -> Specimen:
+    picture, numbers = white_balanced(picture), numbers.astype(np.uint8)
     cells = []
     for number in range(1, numbers.max() + 1):
         moments = cv2.moments((numbers == number).astype(np.uint8))
         if area := moments["m00"]:
             cells.append(((moments["m10"] / area, moments["m01"] / area), 2 * (area / np.pi) ** 0.5))
-    colours = stain_colours(specimen.picture, numbers) if cells and specimen.lab != "pig" else None
-    return replace(specimen, numbers=numbers, cells=tuple(cells), colours=colours)
+    colours = stain_colours(picture, numbers == 1) if cells and smear.lab != "pig" else None
+    return Specimen(smear.lab, smear.label, smear.stage, picture, numbers, red_cell, tuple(cells), colours)
 
 
 def read_rgb(path: Path) -> Picture:

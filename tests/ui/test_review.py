@@ -91,7 +91,7 @@ def test_the_plot_never_mixes_two_networks_axes(window, captures):
     assert (set(scatter.ids), scatter.caption) == (set(earlier), "Typed by an earlier model")
     fill(window, captures[1:])
     assert set(scatter.ids) == {cell.id for cell in case.counted} - set(earlier)
-    assert scatter.caption == f"Faint: training cells · {len(earlier)} from another model not shown"
+    assert scatter.caption == f"Faint: training cells\nNot shown: {len(earlier)} of another model"
 
 
 def test_several_cells_are_dragged_to_a_label_and_it_is_undone(window, captures):

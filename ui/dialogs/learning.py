@@ -10,7 +10,8 @@ from leukostation.classification import load_classifier
 from leukostation.classification.adapting import adapt
 from leukostation.reporting.wording import figure
 
-from ..widgets import Dialog, ask, button, label, progress_over, row, table
+from ..station import LOADING_MODEL
+from ..widgets import Dialog, ask, awaited, button, label, progress_over, row, table
 
 if TYPE_CHECKING:
     from ..window import Window
@@ -42,7 +43,9 @@ class LearningDialog(Dialog):
 
     def _draw(self) -> None:
         models = self._station.settings.models
-        version = self._station.pipeline_loader(classifier="network")().classifier.version
+        version = awaited(
+            self, LOADING_MODEL, self._station.pipeline_loader(classifier="network"), 1
+        ).classifier.version
         self.in_use.setText(f"In use: the {'adapted' if models else 'shipped'} model, {version}")
         self.back.setEnabled(bool(models))
 
@@ -68,7 +71,7 @@ class LearningDialog(Dialog):
 
     def _use_file(self) -> None:
         if chosen := QFileDialog.getOpenFileName(self, "A model written by leukostation adapt")[0]:
-            version = load_classifier("network", Path(chosen)).version
+            version = awaited(self, LOADING_MODEL, lambda: load_classifier("network", Path(chosen)), 1).version
             if ask(self, f"Type new cells with model {version}?", "Use it") == 0:
                 self._use((*self._station.settings.models, self._store.add_asset("model", Path(chosen).read_bytes())))
 

@@ -47,15 +47,15 @@ class Scatter(QWidget):
         # Points from two networks have different axes, so only the latest cell's are shown.
         axes = _axes_of(typed[-1][0].model_version) if typed else None
         cells = [(cell, point) for cell, point in typed if _axes_of(cell.model_version) == axes]
-        self.caption = "Faint: training cells"
+        self.caption = ""
         # Until the worker has loaded the models the window does not wait for them.
         if self._is_loaded:
             classifier = self._station.pipeline_loader()().classifier
-            self._projection = classifier.projection
+            self._projection, self.caption = classifier.projection, "Faint: training cells"
             if typed and axes != _axes_of(classifier.version):
                 self._projection, self.caption = None, "Typed by an earlier model"
         if len(cells) < len(typed):
-            self.caption += f" · {len(typed) - len(cells)} from another model not shown"
+            self.caption += f"\nNot shown: {len(typed) - len(cells)} of another model"
         self.ids = np.array([cell.id for cell, _ in cells], int)
         self._labels = np.array([cell.label.value for cell, _ in cells])
         self._points = np.array([point for _, point in cells]).reshape(-1, 3)
