@@ -1,6 +1,7 @@
 """The default classifier: the shipped network, and when to doubt it."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -35,13 +36,16 @@ def softmax(logits: Array) -> Array:
 def embed(views: Sequence[Picture], sizes: Array) -> tuple[Array, Array]:
     """The network's logits and features for each view.
 
-    One at a time: the 8-bit layers take their scale from the whole batch, so a cell's neighbours would sway it.
+    Never in batches: the 8-bit layers take their scale from the whole batch, so a cell's neighbours would sway it.
     """
     network = session(resource("classifier.onnx"))
-    outputs = [
-        network.run(None, {"pictures": as_input([view]), "sizes": np.float32([[size]])})
-        for view, size in zip(views, sizes, strict=True)
-    ]
+
+    def run(view: Picture, size: float) -> list[Array]:
+        return network.run(None, {"pictures": as_input([view]), "sizes": np.float32([[size]])})
+
+    # One small picture does not keep two cores busy.
+    with ThreadPoolExecutor(2) as threads:
+        outputs = list(threads.map(run, views, sizes))
     logits, features = (np.concatenate(parts) for parts in zip(*outputs, strict=True))
     return logits, features
 

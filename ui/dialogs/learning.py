@@ -43,9 +43,8 @@ class LearningDialog(Dialog):
 
     def _draw(self) -> None:
         models = self._station.settings.models
-        version = awaited(
-            self, LOADING_MODEL, self._station.pipeline_loader(classifier="network"), 1
-        ).classifier.version
+        load = self._station.pipeline_loader(classifier="network")
+        version = awaited(self, LOADING_MODEL, load, quiet_seconds=1).classifier.version
         self.in_use.setText(f"In use: the {'adapted' if models else 'shipped'} model, {version}")
         self.back.setEnabled(bool(models))
 
@@ -71,7 +70,9 @@ class LearningDialog(Dialog):
 
     def _use_file(self) -> None:
         if chosen := QFileDialog.getOpenFileName(self, "A model written by leukostation adapt")[0]:
-            version = awaited(self, LOADING_MODEL, lambda: load_classifier("network", Path(chosen)), 1).version
+            version = awaited(
+                self, LOADING_MODEL, lambda: load_classifier("network", Path(chosen)), quiet_seconds=1
+            ).version
             if ask(self, f"Type new cells with model {version}?", "Use it") == 0:
                 self._use((*self._station.settings.models, self._store.add_asset("model", Path(chosen).read_bytes())))
 
