@@ -4,7 +4,7 @@ import os
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The station is offline. onnxruntime would keep a device id and queue an event for its maker as it loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"

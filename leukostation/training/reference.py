@@ -34,7 +34,7 @@ def reference_for(specimens: Sequence[Specimen]) -> Model:
     # A quarter of the cells make no prototype, so that they can show how far a familiar cell may lie.
     is_probe = rng.random(len(cells)) < 0.25
     members = []
-    for label in np.unique(labels):
+    for label in np.unique(labels[~is_probe]):
         own = np.flatnonzero((labels == label) & ~is_probe)
         clusters = KMeans(max(1, len(own) // CELLS_A_PROTOTYPE), n_init=1, random_state=0).fit_predict(directions[own])
         members += [own[clusters == cluster] for cluster in np.unique(clusters)]
